@@ -1,0 +1,2 @@
+add_library(hitd_location STATIC socket_location.cc)
+hitd_expose_folder(hitd_location PUBLIC client/location)
