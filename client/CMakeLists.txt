@@ -1,1 +1,3 @@
 add_subdirectory(location)
+add_subdirectory(library)
+add_subdirectory(terminal)

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <absl/status/status.h>
+#include <absl/status/statusor.h>
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "client/library/server_info.h"
+
+namespace hitd {
+
+class Connection;
+
+struct ClientOptions {
+  // Empty means $HITD_SOCKET, else the user's socket, else the system's.
+  std::filesystem::path socket;
+  // For connecting, and for each request. Nothing means no limit.
+  std::optional<std::chrono::milliseconds> timeout = std::chrono::seconds(30);
+};
+
+// A blocking connection to hitd, for one thread at a time.
+//
+// A failure's code says what became of the request. Only after kUnknown may it have been applied:
+//
+//   kUnknown             It was sent, and no usable reply came: connection lost, or timed out.
+//   kFailedPrecondition  The daemon refused it. The message is the daemon's error reply.
+//   kUnavailable         Nobody listens, or the daemon hung up before it had the whole request.
+//   kDeadlineExceeded    Timed out before the daemon had the whole request.
+//   kPermissionDenied    This user may not use the socket.
+//   kInvalidArgument     A key or the socket's path is too long.
+//
+// No request is ever sent twice. A call that finds the connection lost first connects to the same
+// socket again. Nothing here raises SIGPIPE.
+class Client {
+ public:
+  struct Increment {
+    std::string_view key;
+    int64_t delta = 1;
+  };
+
+  // Takes the first socket that somebody listens on. A failure names each one tried.
+  static absl::StatusOr<Client> Connect(const ClientOptions& options = {});
+
+  Client(Client&&) noexcept;
+  Client& operator=(Client&&) noexcept;
+  ~Client();
+
+  // Returns the new total.
+  absl::StatusOr<int64_t> Add(std::string_view key, int64_t delta = 1);
+
+  // Applies all or none, and so is always one request: size it with a RequestBudget.
+  absl::Status AddMany(std::span<const Increment> increments);
+
+  // Get and Delete take any number of keys. More than a RequestBudget holds go in several
+  // requests, each atomic by itself, so a failed Delete may have removed the earlier keys.
+
+  // Returns a total for each key, 0 for a counter never hit.
+  absl::StatusOr<std::vector<int64_t>> Get(std::span<const std::string> keys);
+
+  // Returns how many of the keys existed.
+  absl::StatusOr<int64_t> Delete(std::span<const std::string> keys);
+
+  absl::StatusOr<ServerInfo> Info();
+
+  // Returns once every earlier write is on disk.
+  absl::Status Sync();
+
+  // Returns once the log is compacted. That may take minutes, so the timeout does not apply.
+  absl::Status Compact();
+
+  // Sends any command whose reply is a string or a status, and returns that text.
+  absl::StatusOr<std::string> Call(std::string_view command,
+                                   const std::vector<std::string>& arguments = {});
+
+  // The socket that answered.
+  const std::filesystem::path& socket() const;
+
+ private:
+  Client(std::unique_ptr<Connection> connection, std::optional<std::chrono::milliseconds> timeout);
+
+  std::unique_ptr<Connection> connection_;
+  std::optional<std::chrono::milliseconds> timeout_;
+};
+
+}  // namespace hitd

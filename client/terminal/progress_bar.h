@@ -1,0 +1,35 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace hitd {
+
+// A line on stderr that shows how far a job has come, if stderr is a terminal. Destroy it before
+// printing anything else: that erases the line. For one thread at a time.
+class ProgressBar {
+ public:
+  ProgressBar() = default;
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar();
+
+  // Cheap to call often: it draws ten times a second at most.
+  void Update(std::string_view label, uint64_t done_bytes, uint64_t total_bytes);
+
+ private:
+  static bool CanDraw();
+
+  const bool enabled_ = CanDraw();
+  bool drawn_ = false;
+  std::chrono::steady_clock::time_point next_draw_;
+};
+
+// The bar's text, at most `columns` (at least 1) wide.
+std::string ProgressLine(std::string_view label, uint64_t done_bytes, uint64_t total_bytes,
+                         size_t columns);
+
+}  // namespace hitd

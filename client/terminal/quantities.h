@@ -1,0 +1,20 @@
+// Numbers as people like to read them.
+
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+
+namespace hitd {
+
+// "1,234,567"
+std::string FormatCount(int64_t count);
+
+// "512 B", "1.5 MiB"
+std::string FormatBytes(uint64_t bytes);
+
+// The two largest units: "42s", "3h 5m". A negative duration shows as "0s".
+std::string FormatDuration(std::chrono::seconds duration);
+
+}  // namespace hitd

@@ -1,0 +1,85 @@
+#include "client/terminal/text.h"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+
+#include <clocale>
+#include <cwchar>
+#include <span>
+#include <vector>
+
+namespace hitd {
+namespace {
+
+constexpr size_t kDefaultColumns = 80;
+
+// The C library calls these printable, but they turn the direction of the text that follows.
+constexpr std::wstring_view kDirectionMarks =
+    L"\x061c\x200e\x200f\x202a\x202b\x202c\x202d\x202e\x2066\x2067\x2068\x2069";
+
+// One character, or one escaped byte.
+struct Glyph {
+  std::string text;
+  size_t columns;
+};
+
+std::vector<Glyph> Glyphs(std::string_view bytes) {
+  // Not the user's locale, which is often plain C on a server whose terminal is UTF-8.
+  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t previous = uselocale(utf8);
+  std::vector<Glyph> glyphs;
+  while (!bytes.empty()) {
+    wchar_t character = 0;
+    std::mbstate_t state{};
+    const size_t length = std::mbrtowc(&character, bytes.data(), bytes.size(), &state);
+    const bool decoded = length > 0 && length <= bytes.size();
+    const int columns = decoded ? wcwidth(character) : -1;
+    if (columns >= 0 && kDirectionMarks.find(character) == std::wstring_view::npos) {
+      glyphs.push_back({std::string(bytes.substr(0, length)), static_cast<size_t>(columns)});
+      bytes.remove_prefix(length);
+    } else {
+      const std::string escape = fmt::format("\\x{:02x}", static_cast<unsigned char>(bytes[0]));
+      glyphs.push_back({escape, escape.size()});
+      bytes.remove_prefix(1);
+    }
+  }
+  uselocale(previous);
+  return glyphs;
+}
+
+std::string Join(std::span<const Glyph> glyphs) {
+  std::string text;
+  for (const Glyph& glyph : glyphs) text += glyph.text;
+  return text;
+}
+
+size_t Width(std::span<const Glyph> glyphs) {
+  size_t columns = 0;
+  for (const Glyph& glyph : glyphs) columns += glyph.columns;
+  return columns;
+}
+
+}  // namespace
+
+std::string Printable(std::string_view bytes) { return Join(Glyphs(bytes)); }
+
+size_t DisplayWidth(std::string_view bytes) { return Width(Glyphs(bytes)); }
+
+std::string Shortened(std::string_view bytes, size_t columns) {
+  const std::vector<Glyph> glyphs = Glyphs(bytes);
+  if (Width(glyphs) <= columns) return Join(glyphs);
+  size_t room = columns - 1;
+  const size_t tail_room = room / 2;
+  auto head_end = glyphs.begin();
+  for (; head_end->columns + tail_room <= room; ++head_end) room -= head_end->columns;
+  auto tail = glyphs.end();
+  for (; tail[-1].columns <= room; --tail) room -= tail[-1].columns;
+  return Join({glyphs.begin(), head_end}) + "…" + Join({tail, glyphs.end()});
+}
+
+size_t TerminalColumns(int fd) {
+  winsize size{};
+  return ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : kDefaultColumns;
+}
+
+}  // namespace hitd

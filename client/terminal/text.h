@@ -1,0 +1,25 @@
+// Any bytes, made safe and measurable for a UTF-8 terminal.
+
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace hitd {
+
+// Spells as \xNN each byte that is not UTF-8, or that would move the cursor, start an escape
+// sequence or reorder the line. Other text is kept.
+std::string Printable(std::string_view bytes);
+
+// The columns that Printable(bytes) takes.
+size_t DisplayWidth(std::string_view bytes);
+
+// Printable(bytes), with an ellipsis for its middle if it is wider than `columns` (at least 1).
+// Keys tend to differ at their ends.
+std::string Shortened(std::string_view bytes, size_t columns);
+
+// The width of the terminal on `fd`, or 80 if it does not say.
+size_t TerminalColumns(int fd);
+
+}  // namespace hitd
