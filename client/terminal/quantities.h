@@ -5,11 +5,15 @@
 #include <chrono>
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace hitd {
 
 // "1,234,567"
 std::string FormatCount(int64_t count);
+
+// "1 line", "2,000 lines"
+std::string FormatCount(int64_t count, std::string_view noun);
 
 // "512 B", "1.5 MiB"
 std::string FormatBytes(uint64_t bytes);

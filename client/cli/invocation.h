@@ -1,0 +1,43 @@
+#pragma once
+
+#include <absl/status/status.h>
+#include <absl/status/statusor.h>
+
+#include <string>
+#include <string_view>
+
+#include "client/cli/json.h"
+#include "client/library/client.h"
+
+namespace hitd {
+
+// 1 is kept for a limit or a condition that says no.
+enum class ExitStatus { kDone = 0, kError = 2 };
+
+enum class Format { kTerminal, kPlain, kJson };
+
+// The flags that every subcommand takes, and with them its way to the daemon and to the user.
+struct Invocation {
+  std::string socket;
+  bool json = false;
+
+  Format format() const;
+
+  // A failure's message says what to do next.
+  absl::StatusOr<Client> Connect() const;
+
+  // Says why on stderr, and with --json also on stdout, where `details` join the message.
+  ExitStatus Fail(std::string_view message, JsonObject details = {}) const;
+  ExitStatus Fail(const absl::Status& status) const;
+
+  // For a request that changes totals: also says whether it may have been applied.
+  ExitStatus FailWrite(const absl::Status& status) const;
+};
+
+// Writes a subcommand's result to stdout.
+ExitStatus PrintResult(std::string_view text);
+
+// Writes to stderr. The message may have several lines, and any bytes.
+void PrintError(std::string_view message);
+
+}  // namespace hitd
