@@ -1,0 +1,43 @@
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "tools/bench/contender.h"
+#include "tools/bench/figures.h"
+#include "tools/bench/server.h"
+#include "tools/bench/workload.h"
+
+namespace hitd::bench {
+
+struct ScenarioOptions {
+  // The seconds, the seed, the keys' length, and their count where no row gives one.
+  Workload base = {.keys = {.count = 10'000'000}};
+  std::vector<std::string> rows;
+  std::string memory_limit = "128MiB";
+};
+
+// One line of a comparison.
+struct Row {
+  std::string name;
+  // Gets a running server with no data. Fails unless its totals end up exact.
+  std::function<absl::StatusOr<Sample>(Server&)> measure;
+};
+
+struct Scenario {
+  std::vector<Row> rows;
+  std::vector<Product> peers;  // Unless the user chooses.
+  std::vector<std::string> hitd_flags;
+};
+
+// Each is in the file of its name, which gives its method.
+absl::StatusOr<Scenario> SpeedScenario(const ScenarioOptions& options);
+absl::StatusOr<Scenario> MemoryScenario(const ScenarioOptions& options);
+absl::StatusOr<Scenario> ColdScenario(const ScenarioOptions& options);
+absl::StatusOr<Scenario> IsolationScenario(const ScenarioOptions& options);
+absl::StatusOr<Scenario> RestartScenario(const ScenarioOptions& options);
+
+}  // namespace hitd::bench
