@@ -117,7 +117,11 @@ class CommandLine {
 
   void AddSharedFlags(CLI::App& app) {
     AddText(app, "--socket", invocation_.socket, "Default: $HITD_SOCKET, the user's, the system's")
-        ->type_name("PATH");
+        ->type_name("PATH")
+        // An unset shell variable must not send hits to some other daemon.
+        ->check([](const std::string& word) {
+          return Unmarked(word).empty() ? "the path is empty" : "";
+        });
     app.add_flag("--json", invocation_.json, "Print JSON, for errors too");
   }
 

@@ -1,0 +1,8 @@
+hitd_add_unit_tests(client_tests
+  SOURCES
+    client_test.cc
+    fake_server.cc
+    line_counter_test.cc
+    socket_location_test.cc
+    terminal_test.cc
+  LIBRARIES hitd_cli hitd_client hitd_location hitd_terminal absl::strings Threads::Threads)
