@@ -15,11 +15,12 @@ namespace hitd::bench {
 class ReplyCounter {
  public:
   // Returns how many replies `bytes` completes, or an error that quotes any other kind of reply.
-  // The stream may be cut anywhere.
+  // The stream may be cut anywhere. A cut in a value's first line leaves the reply before it to be
+  // counted by the call that ends the line.
   absl::StatusOr<uint32_t> Feed(std::string_view bytes);
 
  private:
-  int64_t balance_ = 0;  // -1 while a value's first line is unfinished, else 0.
+  int64_t balance_ = 0;  // Lines less values, not yet returned: 0 or -1 between calls.
   char last_byte_ = '\n';
 };
 
