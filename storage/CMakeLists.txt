@@ -1,0 +1,41 @@
+find_package(spdlog REQUIRED)
+find_path(ROCKSDB_INCLUDE_DIR rocksdb/db.h REQUIRED)
+find_library(ROCKSDB_LIBRARY rocksdb REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
+
+add_library(hitd_rocksdb INTERFACE)
+target_include_directories(hitd_rocksdb SYSTEM INTERFACE ${ROCKSDB_INCLUDE_DIR})
+target_link_libraries(hitd_rocksdb INTERFACE ${ROCKSDB_LIBRARY})
+
+add_library(hitd_storage STATIC
+  files/data_folder.cc
+  files/data_lock.cc
+  files/real_file_system.cc
+  fold/fold.cc
+  fold/offline_compaction.cc
+  fold/recovery.cc
+  fold/replay.cc
+  fold/sorted_entries.cc
+  key.cc
+  live/compactor.cc
+  live/evictor.cc
+  live/keyspace.cc
+  live/loader.cc
+  log/format.cc
+  log/group_commit.cc
+  log/log_check.cc
+  log/segment_reader.cc
+  log/segment_writer.cc
+  rules/counter.cc
+  store.cc
+  table/arena.cc
+  table/index.cc
+  table/pages.cc
+  table/table.cc
+  totals/rocksdb_options.cc
+  totals/rows.cc
+  totals/totals.cc)
+hitd_expose_folder(hitd_storage PUBLIC storage)
+target_link_libraries(hitd_storage
+  PUBLIC absl::status absl::statusor absl::function_ref
+  PRIVATE hitd_rocksdb PkgConfig::xxhash absl::flat_hash_map fmt::fmt spdlog::spdlog)

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+
+namespace hitd {
+
+// How the store gets slow work off its own thread. The daemon runs it on threads, and the
+// simulation in a seeded order.
+class Executor {
+ public:
+  // A job never waits behind one of another lane.
+  enum class Lane { kLog, kFold, kLoad };
+  static constexpr int kLoadsInFlight = 2;  // The other lanes run one job at a time.
+
+  virtual ~Executor() = default;
+
+  // Runs `work` on any thread, and then `done` on the store's. Neither runs inside this call.
+  virtual void Submit(Lane lane, std::function<void()> work, std::function<void()> done) = 0;
+};
+
+}  // namespace hitd

@@ -1,0 +1,55 @@
+#include "storage/fold/fold.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "storage/fold/replay.h"
+#include "storage/fold/sorted_entries.h"
+#include "storage/status_macros.h"
+
+namespace hitd {
+namespace {
+
+// The table is gone by the time that RocksDB makes its own copy of the batch.
+absl::StatusOr<TotalsBatch> Collect(const DataFolder& folder, const LogPosition& end,
+                                    size_t memory_bytes, TotalsState& state) {
+  Table changes;
+  HITD_RETURN_IF_ERROR(Replay(folder, end, FoldContentLimit(memory_bytes), changes, state));
+  return BatchOf(changes);
+}
+
+}  // namespace
+
+TotalsBatch BatchOf(const Table& changes) {
+  constexpr size_t kLookAhead = 16;
+  const std::vector<SortedEntry> entries = SortEntries(changes);
+  TotalsBatch batch(changes.content_bytes() + sizeof(TotalsState) * 2);
+  for (size_t i = 0; i < entries.size(); ++i) {
+    __builtin_prefetch(entries[std::min(i + kLookAhead, entries.size() - 1)].entry);
+    const Entry& entry = *entries[i].entry;
+    batch.Set(entry.space, entry.name(), entry.value());
+  }
+  return batch;
+}
+
+absl::Status FoldStep(const DataFolder& folder, Totals& totals, const LogPosition& end,
+                      size_t memory_bytes) {
+  HITD_RETURN_IF_ERROR(totals.OpenForWriting());
+  TotalsState state = totals.state().value();
+  if (state.position != end) {
+    HITD_ASSIGN_OR_RETURN(TotalsBatch batch, Collect(folder, end, memory_bytes, state));
+    HITD_RETURN_IF_ERROR(totals.Commit(std::move(batch), state));
+  }
+  return folder.RemoveSegmentsBelow(state.position.segment);
+}
+
+absl::Status Fold(const DataFolder& folder, Totals& totals, const LogPosition& end,
+                  size_t memory_bytes) {
+  do {
+    HITD_RETURN_IF_ERROR(FoldStep(folder, totals, end, memory_bytes));
+  } while (totals.state()->position != end);
+  return absl::OkStatus();
+}
+
+}  // namespace hitd

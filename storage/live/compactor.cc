@@ -1,0 +1,124 @@
+#include "storage/live/compactor.h"
+
+#include <memory>
+#include <string>
+#include <utility>
+
+#include <spdlog/spdlog.h>
+
+#include "storage/fold/fold.h"
+#include "storage/fold/recovery.h"
+
+namespace hitd {
+namespace {
+
+constexpr Duration kRetryAfter = std::chrono::seconds(1);
+
+}  // namespace
+
+Compactor::Compactor(const DataFolder& folder, Totals& totals, GroupCommit& log, Keyspace& keyspace,
+                     Executor& executor, const Clock& clock, const CompactionPolicy& policy,
+                     const MemoryPlan& memory, uint64_t recovered_bytes)
+    : folder_(folder),
+      totals_(totals),
+      log_(log),
+      keyspace_(keyspace),
+      executor_(executor),
+      clock_(clock),
+      policy_(policy),
+      memory_(memory),
+      folded_(totals.state().value().position),
+      sealed_(log.end()),
+      sealed_log_bytes_(recovered_bytes),
+      stats_{.totals_bytes = totals.disk_bytes()} {}
+
+uint64_t Compactor::unfolded_log_bytes() const {
+  return sealed_log_bytes_ + log_.end().offset - sealed_.offset;
+}
+
+bool Compactor::is_too_far_behind() const {
+  return unfolded_log_bytes() >= policy_.log_bytes * 3 ||
+         sealed_memory_bytes_ + keyspace_.dirtied_bytes() >= memory_.max_unfolded_bytes();
+}
+
+void Compactor::Request(Done done) {
+  waiting_for_next_.push_back(std::move(done));
+  due_ = Instant();
+}
+
+Instant Compactor::Poll() {
+  if (due_ == kNever && log_.last_sequence() > sealed_.sequence && !log_.rotating()) {
+    due_ = clock_.Now() + policy_.every;
+  }
+  if (running_) return kNever;
+  if (unfolded_log_bytes() >= policy_.log_bytes ||
+      keyspace_.dirtied_bytes() >= memory_.max_unfolded_bytes() / 2) {
+    Hurry();
+  }
+  if (due_ != kNever && due_ <= clock_.Now()) Start();
+  return due_;
+}
+
+void Compactor::Start() {
+  running_ = true;
+  due_ = kNever;
+  waiting_for_this_ = std::exchange(waiting_for_next_, {});
+  // A retry that nobody waits for first folds what is sealed, or segments would pile up.
+  const bool retrying = folded_ != sealed_ && waiting_for_this_.empty();
+  if (!log_.has_fresh_segment() || (log_.last_sequence() > sealed_.sequence && !retrying)) {
+    log_.Rotate([this](const auto& sealed_offset) { Rotated(sealed_offset); });
+  } else {
+    FoldNextStep();
+  }
+}
+
+void Compactor::Rotated(const absl::StatusOr<uint64_t>& sealed_offset) {
+  if (!sealed_offset.ok()) return Finish(sealed_offset.status());
+  sealed_log_bytes_ += *sealed_offset - sealed_.offset;
+  sealed_memory_bytes_ += keyspace_.dirtied_bytes();
+  sealed_ = log_.end();
+  keyspace_.Cut();
+  FoldNextStep();
+}
+
+void Compactor::FoldNextStep() {
+  const auto result = std::make_shared<StepResult>();
+  executor_.Submit(
+      Executor::Lane::kFold,
+      [this, result, end = sealed_] {
+        result->status = FoldStep(folder_, totals_, end, memory_.fold_bytes);
+        if (!result->status.ok()) return;
+        result->position = totals_.state()->position;
+        result->totals_bytes = totals_.disk_bytes();
+      },
+      [this, result] {
+        if (!result->status.ok()) return Finish(result->status);
+        stats_.totals_bytes = result->totals_bytes;
+        folded_ = result->position;
+        if (folded_ != sealed_) return FoldNextStep();
+        Finish(absl::OkStatus());
+      });
+}
+
+void Compactor::Finish(const absl::Status& status) {
+  running_ = false;
+  if (status.ok()) {
+    if (!error_.ok()) spdlog::info("compaction works again");
+    if (sealed_memory_bytes_ > 0) {
+      ++stats_.count;
+      stats_.last_time_ms = clock_.UnixMs();
+    }
+    sealed_log_bytes_ = 0;
+    sealed_memory_bytes_ = 0;
+    error_ = absl::OkStatus();
+  } else {
+    const bool first = error_.ok();
+    error_ = WithRepairAdvice(status, folder_);
+    if (first) spdlog::error("compaction failed, and will be retried: {}", std::string(error_.message()));
+    ++stats_.failures;
+    due_ = waiting_for_next_.empty() ? clock_.Now() + kRetryAfter : Instant();
+  }
+  for (const Done& done : std::exchange(waiting_for_this_, {})) done(error_);
+}
+
+}  // namespace hitd

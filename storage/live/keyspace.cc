@@ -1,0 +1,38 @@
+#include "storage/live/keyspace.h"
+
+#include <bit>
+
+namespace hitd {
+
+void Keyspace::AddLoaded(const Key& key, const Value& value, uint64_t folded_sequence) {
+  if (table_->Find(key) != nullptr) return;
+  table_->Assign(key, nullptr, value).frame = static_cast<uint32_t>(folded_sequence);
+}
+
+void Keyspace::NoteEviction(Space space) {
+  evicted_spaces_ |= 1U << space;
+  complete_spaces_ &= ~evicted_spaces_;
+}
+
+void Keyspace::Cut() {
+  cut_sequence_ = log_.last_sequence();
+  dirtied_bytes_ = 0;
+}
+
+void Keyspace::Recount(const Slot& slot, const Value& value) {
+  if (slot.key.space >= kDatabaseCount) return;
+  const Value before = slot.entry == nullptr ? Value{} : slot.entry->value();
+  Census& census = censuses_[slot.key.space];
+  census.keys += static_cast<int>(value.exists()) - static_cast<int>(before.exists());
+  census.value_bytes += value.bytes.size() - before.bytes.size();
+  recounted_databases_ |= 1U << slot.key.space;
+}
+
+void Keyspace::LogCensuses() {
+  for (; recounted_databases_ != 0; recounted_databases_ &= recounted_databases_ - 1) {
+    const auto database = static_cast<Space>(std::countr_zero(recounted_databases_));
+    log_.frame().AddCensus(database, censuses_[database]);
+  }
+}
+
+}  // namespace hitd

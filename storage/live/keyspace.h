@@ -1,0 +1,141 @@
+#pragma once
+
+#include <algorithm>
+#include <cassert>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <utility>
+
+#include "storage/key.h"
+#include "storage/log/group_commit.h"
+#include "storage/table/table.h"
+#include "storage/value.h"
+
+namespace hitd {
+
+// What the rules read and write: the memory table, with every change copied to the log's open
+// frame. Whatever is written between two calls of Store::EndTurn() is atomic. Only the store's
+// thread may call.
+class Keyspace {
+ public:
+  // A key and its value as they were read. It is good until the key is written or the turn ends.
+  struct Slot {
+    const Key& key;
+    Entry* entry;
+    Value value;  // Absent if it has expired.
+  };
+
+  // `table` holds the changes that are not folded, and `censuses` counts them in.
+  Keyspace(std::unique_ptr<Table> table, const Censuses& censuses, GroupCommit& log)
+      : table_(std::move(table)),
+        log_(log),
+        censuses_(censuses),
+        dirtied_bytes_(table_->content_bytes()) {}
+
+  // The instant that commands see.
+  int64_t now_ms() const { return now_ms_; }
+  void set_now_ms(int64_t now_ms) { now_ms_ = now_ms; }
+
+  void Prefetch(std::span<const Key> keys) const { table_->Prefetch(keys); }
+
+  // Whether the key can be read without Store::Load().
+  bool IsResident(const Key& key) const { return HoldsAll(key.space) || table_->Find(key) != nullptr; }
+  bool HoldsEveryKey() const { return complete_spaces_ == kAllSpaces; }
+
+  // The key must be resident.
+  Slot Read(const Key& key) {
+    Entry* entry = table_->Find(key);
+    assert(entry != nullptr || HoldsAll(key.space));
+    if (entry == nullptr) return {key, nullptr, {}};
+    if (entry->heat < Entry::kMaxHeat) ++entry->heat;
+    dependency_ = std::max(dependency_, ChangedAt(*entry));
+    const Value value = entry->value();
+    return {key, entry, value.IsExpiredAt(now_ms_) ? Value{} : value};
+  }
+
+  // Both need Store::AdmitWrite(). An absent value deletes the key.
+  void Write(const Slot& slot, const Value& value) {
+    log_.frame().AddSet(slot.key, value);
+    Change(slot, value);
+  }
+  void WriteIncrement(const Slot& slot, const Value& value, int64_t delta) {
+    const bool repeated = slot.entry != nullptr && ChangedAt(*slot.entry) == log_.open_sequence();
+    log_.frame().AddIncrement(slot.key, value, delta, repeated);
+    Change(slot, value);
+    ++increment_count_;
+  }
+
+  const Census& ReadCensus(Space database) {
+    dependency_ = log_.open_sequence();
+    return censuses_[database];
+  }
+
+  // The last frame that anything read or written since the previous call comes from. A reply must
+  // wait until the store has acknowledged that frame.
+  uint64_t TakeDependency() {
+    return std::min(std::exchange(dependency_, 0), log_.last_sequence());
+  }
+
+  uint64_t increment_count() const { return increment_count_; }
+
+  // The rest is for the store's other parts.
+
+  Table& table() { return *table_; }
+  const Table& table() const { return *table_; }
+
+  // An entry keeps 32 bits of the sequence. One that is older than those can tell passes for
+  // newer than it is, which only ever delays a reply or an eviction.
+  uint64_t ChangedAt(const Entry& entry) const {
+    const uint64_t open = log_.open_sequence();
+    return open - static_cast<uint32_t>(open - entry.frame);
+  }
+
+  // Takes in what the totals held once `folded_sequence` was folded. A resident entry is newer.
+  void AddLoaded(const Key& key, const Value& value, uint64_t folded_sequence);
+  void NoteEviction(Space space);
+  // Every row of the totals has gone through AddLoaded().
+  void NoteAllLoaded() { complete_spaces_ = kAllSpaces & ~evicted_spaces_; }
+
+  // The memory of the entries that have changed since the last Cut().
+  size_t dirtied_bytes() const { return dirtied_bytes_; }
+  void Cut();
+
+  // Adds the censuses that have changed to the open frame.
+  void LogCensuses();
+
+ private:
+  static constexpr uint32_t kAllSpaces = (1U << kSpaceCount) - 1;
+
+  bool HoldsAll(Space space) const { return (complete_spaces_ >> space & 1) != 0; }
+
+  void Change(const Slot& slot, const Value& value) {
+    const bool was_clean = slot.entry == nullptr || ChangedAt(*slot.entry) <= cut_sequence_;
+    if (slot.entry == nullptr || slot.entry->kind != Kind::kCounter ||
+        value.kind != Kind::kCounter) [[unlikely]] {
+      Recount(slot, value);
+    }
+    Entry& entry = table_->Assign(slot.key, slot.entry, value);
+    dirtied_bytes_ += (was_clean ? entry.size_bytes() : 0) + value.bytes.size();
+    dependency_ = log_.open_sequence();
+    entry.frame = static_cast<uint32_t>(dependency_);
+  }
+  void Recount(const Slot& slot, const Value& value);
+
+  std::unique_ptr<Table> table_;
+  GroupCommit& log_;
+  int64_t now_ms_ = 0;
+  uint64_t dependency_ = 0;
+  uint64_t increment_count_ = 0;
+
+  Censuses censuses_;
+  uint32_t recounted_databases_ = 0;
+
+  uint32_t complete_spaces_ = 0;  // A key of these that is not in the table does not exist.
+  uint32_t evicted_spaces_ = 0;
+
+  uint64_t cut_sequence_ = 0;
+  size_t dirtied_bytes_;
+};
+
+}  // namespace hitd

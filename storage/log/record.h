@@ -1,0 +1,71 @@
+#pragma once
+
+// A frame's payload is a run of records. Each holds an outcome and not a command, so replay runs
+// no rule and never reads the clock.
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "storage/encoding/coding.h"
+#include "storage/encoding/value_coding.h"
+#include "storage/key.h"
+#include "storage/value.h"
+
+namespace hitd {
+
+// These numbers are stored.
+enum class RecordType : uint8_t { kSet = 0, kIncrement = 1, kCensus = 2 };
+
+// What a record may take beside its name and its value's bytes.
+inline constexpr size_t kMaxRecordOverheadBytes = 4 + kMaxValueOverheadBytes + kMaxVarintBytes;
+
+struct Record {
+  static constexpr int kSpaceBits = 5;
+
+  RecordType type = RecordType::kSet;
+  Space space = 0;
+  std::string_view name;  // kSet and kIncrement.
+  Value value;            // The same.
+  int64_t delta = 0;      // kIncrement.
+  Census census;          // kCensus.
+};
+
+inline char* PutRecordHead(char* out, RecordType type, Space space) {
+  return PutFixed(out, static_cast<uint8_t>(static_cast<int>(type) << Record::kSpaceBits | space));
+}
+
+inline char* PutSetRecord(char* out, const Key& key, const Value& value) {
+  return PutValue(PutString(PutRecordHead(out, RecordType::kSet, key.space), key.name), value);
+}
+
+// An increment is written in two parts, so that the second can be rewritten in place.
+inline char* PutIncrementKey(char* out, const Key& key) {
+  return PutString(PutRecordHead(out, RecordType::kIncrement, key.space), key.name);
+}
+inline char* PutIncrementOutcome(char* out, const Value& value, int64_t delta) {
+  return PutSigned(PutValue(out, value), delta);
+}
+
+inline char* PutCensusRecord(char* out, Space database, const Census& census) {
+  out = PutRecordHead(out, RecordType::kCensus, database);
+  return PutVarint(PutVarint(out, census.keys), census.value_bytes);
+}
+
+// Sets the fields that the record's type has. Returns false if it is malformed.
+inline bool GetRecord(Decoder& in, Record& record) {
+  const auto head = in.Fixed<uint8_t>();
+  record.type = static_cast<RecordType>(head >> Record::kSpaceBits);
+  record.space = head & ((1U << Record::kSpaceBits) - 1);
+  if (record.type == RecordType::kCensus) {
+    record.census = {in.Varint(), in.Varint()};
+    return in.ok() && record.space < kDatabaseCount;
+  }
+  record.name = in.String();
+  record.value = GetValue(in);
+  record.delta = record.type == RecordType::kIncrement ? in.Signed() : 0;
+  return in.ok() && record.type < RecordType::kCensus && record.space < kSpaceCount &&
+         record.name.size() <= kMaxNameBytes;
+}
+
+}  // namespace hitd

@@ -1,0 +1,164 @@
+#include "storage/store.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <spdlog/spdlog.h>
+
+#include "storage/fold/fold.h"
+#include "storage/fold/recovery.h"
+#include "storage/fold/replay.h"
+#include "storage/status_macros.h"
+
+namespace hitd {
+namespace {
+
+// A frame takes no more commands past this size. One command may make it larger.
+constexpr uint64_t kFrameBytes = uint64_t{1} << 20;
+constexpr size_t kIdleGrowthBuckets = 256;
+
+// A fold is what frees the log, so the log must leave the room that a fold needs.
+uint64_t RoomForCompaction(uint64_t log_bytes, uint64_t totals_bytes) {
+  constexpr uint64_t kMinBytes = uint64_t{1} << 20;
+  constexpr uint64_t kMaxRewriteBytes = uint64_t{512} << 20;
+  return kMinBytes + log_bytes * 2 + std::min(totals_bytes, kMaxRewriteBytes);
+}
+
+}  // namespace
+
+struct Store::Recovered {
+  std::unique_ptr<Totals> totals;
+  std::unique_ptr<SegmentWriter> tail;
+  std::unique_ptr<Table> unfolded;
+  TotalsState state;  // With the unfolded changes.
+  uint64_t unfolded_log_bytes = 0;
+};
+
+absl::StatusOr<Store::Recovered> Store::Recover(const DataFolder& folder, const MemoryPlan& memory,
+                                                const Clock& clock) {
+  auto totals = std::make_unique<Totals>(folder, clock, memory.cache_bytes);
+  HITD_RETURN_IF_ERROR(CreateIfNew(folder, *totals));
+  HITD_ASSIGN_OR_RETURN(const LogExtent extent, Inspect(folder, *totals));
+
+  // The log goes back into memory, which is far quicker than folding it before serving.
+  TotalsState state = totals->state().value();
+  auto unfolded = std::make_unique<Table>(memory.chunk_bytes);
+  HITD_RETURN_IF_ERROR(Replay(folder, extent.end, memory.table_bytes / 4 * 3, *unfolded, state));
+  HITD_ASSIGN_OR_RETURN(auto tail, SegmentWriter::Recover(folder, state.store_id, extent));
+  if (extent.torn_bytes > 0) {
+    spdlog::warn("{} ends in {} bytes that a crash left incomplete; they are skipped",
+                 folder.SegmentPath(extent.end.segment).string(), extent.torn_bytes);
+  }
+  if (state.position != extent.end) {
+    spdlog::info("the log does not fit in memory; compacting it first");
+    unfolded = std::make_unique<Table>(memory.chunk_bytes);
+    HITD_RETURN_IF_ERROR(Fold(folder, *totals, extent.end, memory.fold_bytes));
+    state = totals->state().value();
+  }
+  return Recovered{std::move(totals), std::move(tail), std::move(unfolded), state,
+                   extent.frame_bytes};
+}
+
+absl::StatusOr<std::unique_ptr<Store>> Store::Open(const DataFolder& folder,
+                                                   const StoreOptions& options, Executor& executor,
+                                                   const Clock& clock) {
+  absl::StatusOr<Recovered> recovered = Recover(folder, options.memory, clock);
+  if (!recovered.ok()) return WithRepairAdvice(recovered.status(), folder);
+  return std::unique_ptr<Store>(new Store(folder, options, executor, clock, *std::move(recovered)));
+}
+
+Store::Store(const DataFolder& folder, const StoreOptions& options, Executor& executor,
+             const Clock& clock, Recovered recovered)
+    : folder_(folder),
+      executor_(executor),
+      totals_(std::move(recovered.totals)),
+      log_(folder_, executor, clock, options.sync_interval, std::move(recovered.tail),
+           recovered.state.position),
+      keyspace_(std::move(recovered.unfolded), recovered.state.censuses, log_),
+      loader_(*totals_, keyspace_, executor, options.memory.table_bytes),
+      evictor_(keyspace_, options.memory.table_bytes),
+      compactor_(folder_, *totals_, log_, keyspace_, executor, clock, options.compaction,
+                 options.memory, recovered.unfolded_log_bytes) {
+  loader_.StartWarmUp(compactor_.folded_sequence());
+}
+
+Store::Admission Store::Reconsider(size_t record_bytes) {
+  const uint64_t frame_bytes = log_.frame().size_bytes() + record_bytes;
+  if (!log_.has_fresh_segment() || compactor_.is_too_far_behind()) return WaitForCompaction();
+  if (log_.rotating() || (frame_bytes > kFrameBytes && !log_.frame().empty())) {
+    return Admission::kWait;
+  }
+  const absl::Status reserved = log_.Reserve(
+      frame_bytes, RoomForCompaction(compactor_.unfolded_log_bytes() + frame_bytes,
+                                     compactor_.stats().totals_bytes));
+  if (!reserved.ok()) {
+    const bool fold_may_help = compactor_.has_unfolded_frames() && compactor_.error().ok();
+    return fold_may_help ? WaitForCompaction() : Refuse(reserved);
+  }
+  if (!refusal_.ok()) spdlog::info("writes are accepted again");
+  refusal_ = absl::OkStatus();
+  admitted_frame_bytes_ = std::min(log_.room_bytes(), kFrameBytes);
+  return Admission::kAdmitted;
+}
+
+Store::Admission Store::WaitForCompaction() {
+  if (!compactor_.error().ok()) return Refuse(compactor_.error());
+  if (!compactor_.running()) compactor_.Hurry();
+  return Admission::kWait;
+}
+
+Store::Admission Store::Refuse(const absl::Status& cause) {
+  if (refusal_.ok()) spdlog::error("refusing writes: {}", std::string(cause.message()));
+  refusal_ = cause;
+  return Admission::kRefused;
+}
+
+void Store::Sync(std::function<void()> done) {
+  log_.RequestSync();
+  sync_waiters_.push_back({log_.last_sequence(), std::move(done)});
+}
+
+void Store::Checkpoint(const Path& directory, const Done& done) {
+  Compact([this, directory, done](const absl::Status& compacted) {
+    if (!compacted.ok()) return done(compacted);
+    const auto status = std::make_shared<absl::Status>();
+    executor_.Submit(
+        Executor::Lane::kFold, [this, directory, status] { *status = totals_->Checkpoint(directory); },
+        [done, status] { done(*status); });
+  });
+}
+
+Instant Store::EndTurn() {
+  admitted_frame_bytes_ = 0;
+  keyspace_.LogCensuses();
+  loader_.Poll(compactor_.folded_sequence());
+  Instant next = compactor_.Poll();
+  next = std::min(next, log_.Poll());
+
+  const bool evicting = evictor_.RunSlice(loader_.horizon_sequence(compactor_.folded_sequence()));
+  if (keyspace_.table().Grow(kIdleGrowthBuckets) || evicting) next = Instant();
+
+  // Last, because a waiter may go on to run commands.
+  for (size_t count = sync_waiters_.size();
+       count > 0 && sync_waiters_.front().sequence <= log_.synced_sequence(); --count) {
+    const SyncWaiter waiter = std::move(sync_waiters_.front());
+    sync_waiters_.pop_front();
+    waiter.done();
+    next = Instant();
+  }
+  return next;
+}
+
+StoreStats Store::stats() const {
+  return {.log_bytes = compactor_.unfolded_log_bytes(),
+          .log_syncs = log_.sync_count(),
+          .keys_in_memory = keyspace_.table().size(),
+          .table_bytes = keyspace_.table().memory_bytes(),
+          .cold_reads = loader_.cold_read_count(),
+          .evictions = evictor_.eviction_count(),
+          .warming_up = loader_.warming_up(),
+          .compacting = compactor_.running(),
+          .compaction = compactor_.stats()};
+}
+
+}  // namespace hitd

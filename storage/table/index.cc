@@ -1,0 +1,54 @@
+#include "storage/table/index.h"
+
+#include <algorithm>
+#include <cassert>
+#include <utility>
+
+namespace hitd {
+namespace {
+
+// Moving a bucket for each insert ends the growth long before the next one is due. Runs of them
+// let the entries' cache misses overlap.
+constexpr size_t kBucketsPerRun = 16;
+
+template <typename Visit>
+void ForEachRef(const Bucket& bucket, Visit visit) {
+  for (uint32_t slots = ~bucket.Match(0) & Bucket::kAllSlots; slots != 0; slots &= slots - 1) {
+    visit(bucket.refs[std::countr_zero(slots)]);
+  }
+}
+
+}  // namespace
+
+void Index::Insert(const Arena& arena, uint64_t hash, EntryRef ref) {
+  if (growing() && size_ % kBucketsPerRun == 0) Grow(arena, kBucketsPerRun);
+  if (size_ >= current_.count() * kMaxEntriesPerBucket) [[unlikely]] {
+    assert(!growing());
+    previous_ = std::exchange(current_, Buckets(current_.count() * 2));
+    moved_buckets_ = 0;
+  }
+  current_.Insert(hash, ref);
+  ++size_;
+}
+
+void Index::Erase(uint64_t hash, EntryRef ref) {
+  [[maybe_unused]] const bool erased = current_.Erase(hash, ref) || previous_.Erase(hash, ref);
+  assert(erased);
+  --size_;
+}
+
+void Index::Grow(const Arena& arena, size_t bucket_count) {
+  constexpr size_t kLookAhead = 4;
+  const size_t end = std::min(moved_buckets_ + bucket_count, previous_.count());
+  for (; moved_buckets_ < end; ++moved_buckets_) {
+    ForEachRef(previous_.At(moved_buckets_ + kLookAhead),
+               [&](EntryRef ref) { __builtin_prefetch(arena.At(ref)); });
+    Bucket& bucket = previous_.At(moved_buckets_);
+    ForEachRef(bucket, [&](EntryRef ref) { current_.Insert(HashName(arena.At(ref)->name()), ref); });
+    // `passed_over` stays: it still leads to the entries that have not moved yet.
+    bucket.tags.fill(0);
+  }
+  if (moved_buckets_ == previous_.count()) previous_ = Buckets();
+}
+
+}  // namespace hitd

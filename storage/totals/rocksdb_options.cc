@@ -1,0 +1,124 @@
+#include "storage/totals/rocksdb_options.h"
+
+#include <algorithm>
+#include <cstdarg>
+#include <memory>
+
+#include <rocksdb/cache.h>
+#include <rocksdb/compaction_filter.h>
+#include <rocksdb/env.h>
+#include <rocksdb/filter_policy.h>
+#include <rocksdb/listener.h>
+#include <rocksdb/table.h>
+
+#include "storage/encoding/value_coding.h"
+#include "storage/totals/totals.h"
+
+namespace hitd {
+namespace {
+
+// RocksDB's own LOG file aborts the process on a full disk. Every error that matters also comes
+// back as a status.
+class SilentLogger final : public rocksdb::Logger {
+ public:
+  SilentLogger() : rocksdb::Logger(rocksdb::InfoLogLevel::HEADER_LEVEL) {}
+  using rocksdb::Logger::Logv;
+  void Logv(const char* /*format*/, va_list /*arguments*/) override {}
+};
+
+// Its automatic recovery reuses a file whose write failed, and aborts. Totals reopens instead.
+class NoAutomaticRecovery final : public rocksdb::EventListener {
+ public:
+  void OnErrorRecoveryBegin(rocksdb::BackgroundErrorReason /*reason*/, rocksdb::Status /*error*/,
+                            bool* recover) override {
+    *recover = false;
+  }
+};
+
+// Frees the space of writers that HIT.ONCE has forgotten. Reads check the expiry themselves.
+class ForgottenWriters final : public rocksdb::CompactionFilterFactory {
+ public:
+  explicit ForgottenWriters(const Clock& clock)
+      : clock_(clock), started_(clock.Now()), started_ms_(clock.UnixMs()) {}
+
+  const char* Name() const override { return "hitd.ForgottenWriters"; }
+
+  std::unique_ptr<rocksdb::CompactionFilter> CreateCompactionFilter(
+      const rocksdb::CompactionFilter::Context& /*context*/) override {
+    // A wall clock that leaps ahead may yet be set back, so it is trusted no further than the time
+    // that has really passed.
+    const auto elapsed = std::chrono::floor<std::chrono::milliseconds>(clock_.Now() - started_);
+    const int64_t now_ms = std::min(clock_.UnixMs(), started_ms_ + elapsed.count());
+    return std::make_unique<Filter>(now_ms - kGraceMs);
+  }
+
+ private:
+  static constexpr int64_t kGraceMs = int64_t{3600} * 1000;
+
+  class Filter final : public rocksdb::CompactionFilter {
+   public:
+    explicit Filter(int64_t cutoff_ms) : cutoff_ms_(cutoff_ms) {}
+    const char* Name() const override { return "hitd.ForgottenWriters"; }
+
+    Decision FilterV2(int /*level*/, const rocksdb::Slice& row, ValueType /*type*/,
+                      const rocksdb::Slice& value, std::string* /*new_value*/,
+                      std::string* /*skip_until*/) const override {
+      if (static_cast<Space>(row[0]) != kWriterSpace) return Decision::kKeep;
+      Decoder in(value.ToStringView());
+      return GetValue(in).IsExpiredAt(cutoff_ms_) ? Decision::kRemove : Decision::kKeep;
+    }
+
+   private:
+    int64_t cutoff_ms_;
+  };
+
+  const Clock& clock_;
+  Instant started_;
+  int64_t started_ms_;
+};
+
+rocksdb::BlockBasedTableOptions TableOptions(size_t cache_bytes) {
+  rocksdb::BlockBasedTableOptions table;
+  // Indexes and filters are cut in pieces and kept in the cache, so that their memory does not
+  // grow with the data.
+  table.block_cache = rocksdb::NewLRUCache(cache_bytes, 1, false, 0.9);
+  table.cache_index_and_filter_blocks = true;
+  table.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;
+  table.partition_filters = true;
+  table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
+  table.block_size = 2048;
+  table.checksum = rocksdb::kXXH3;  // Debian's build computes CRC32C in software.
+  table.format_version = 5;         // The same files from every release of RocksDB.
+  return table;
+}
+
+}  // namespace
+
+rocksdb::Options MakeRocksDbOptions(rocksdb::Env* env, const Clock& clock, size_t cache_bytes) {
+  rocksdb::Options options;
+  options.env = env;
+  options.info_log = std::make_shared<SilentLogger>();
+  options.listeners.push_back(std::make_shared<NoAutomaticRecovery>());
+  options.max_bgerror_resume_count = 0;
+  options.stats_dump_period_sec = 0;
+  options.stats_persist_period_sec = 0;
+  options.max_open_files = Totals::kMaxOpenFiles;
+  options.max_file_opening_threads = 1;
+  options.max_manifest_file_size = size_t{4} << 20;
+  options.allow_fallocate = false;
+
+  // Each commit flushes its own memtable. One that failed must not be finished by the close.
+  options.write_buffer_size = size_t{1} << 30;
+  options.arena_block_size = size_t{1} << 20;
+  options.avoid_flush_during_shutdown = true;
+  options.allow_concurrent_memtable_write = false;
+  options.bytes_per_sync = size_t{1} << 20;  // So that no burst holds up the log's syncs.
+
+  options.compression = rocksdb::kNoCompression;
+  options.level_compaction_dynamic_level_bytes = true;
+  options.compaction_filter_factory = std::make_shared<ForgottenWriters>(clock);
+  options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(TableOptions(cache_bytes)));
+  return options;
+}
+
+}  // namespace hitd

@@ -1,0 +1,34 @@
+#include "storage/totals/rows.h"
+
+#include <fmt/format.h>
+
+#include "storage/encoding/coding.h"
+#include "storage/status_macros.h"
+
+namespace hitd {
+
+std::string TotalsState::Encode() const {
+  std::string bytes(sizeof(kFormatVersion) + sizeof(TotalsState), '\0');
+  char* out = PutFixed(bytes.data(), kFormatVersion);
+  out = PutFixed(out, store_id);
+  for (const uint64_t number : {position.segment, position.offset, position.sequence}) {
+    out = PutFixed(out, number);
+  }
+  for (const Census& census : censuses) {
+    out = PutFixed(PutFixed(out, census.keys), census.value_bytes);
+  }
+  bytes.resize(out - bytes.data());
+  return bytes;
+}
+
+absl::StatusOr<TotalsState> TotalsState::Decode(std::string_view bytes, const Path& where) {
+  Decoder in(bytes);
+  HITD_RETURN_IF_ERROR(CheckFormatVersion(in.Fixed<uint32_t>(), where));
+  TotalsState state{in.Fixed<StoreId>(),
+                    {in.Fixed<uint64_t>(), in.Fixed<uint64_t>(), in.Fixed<uint64_t>()}};
+  for (Census& census : state.censuses) census = {in.Fixed<uint64_t>(), in.Fixed<uint64_t>()};
+  if (in.ok() && in.done()) return state;
+  return absl::DataLossError(fmt::format("{} is damaged: its state is malformed", where.string()));
+}
+
+}  // namespace hitd

@@ -1,0 +1,184 @@
+#include "storage/totals/totals.h"
+
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+#include <rocksdb/db.h>
+#include <rocksdb/utilities/checkpoint.h>
+#include <rocksdb/version.h>
+
+#include "storage/encoding/value_coding.h"
+#include "storage/status_macros.h"
+#include "storage/totals/rocksdb_options.h"
+
+namespace hitd {
+namespace {
+
+absl::Status Translate(const rocksdb::Status& status, std::string_view action, const Path& path) {
+  if (status.ok()) return absl::OkStatus();
+  if (status.IsCorruption() || status.IsPathNotFound() || status.IsNotFound()) {
+    return absl::DataLossError(fmt::format("{} is damaged: {}", path.string(), status.ToString()));
+  }
+  return absl::UnavailableError(
+      fmt::format("cannot {} {}: {}", action, path.string(), status.ToString()));
+}
+
+rocksdb::Status OpenDatabase(const rocksdb::Options& options, const Path& path, bool writable,
+                             std::unique_ptr<rocksdb::DB>& db) {
+#if ROCKSDB_MAJOR >= 10
+  std::unique_ptr<rocksdb::DB> opened;
+#else
+  rocksdb::DB* opened = nullptr;
+#endif
+  rocksdb::Status status = writable ? rocksdb::DB::Open(options, path, &opened)
+                                    : rocksdb::DB::OpenForReadOnly(options, path, &opened);
+  db = std::unique_ptr<rocksdb::DB>(std::exchange(opened, nullptr));
+  return status;
+}
+
+}  // namespace
+
+TotalsBatch::TotalsBatch(size_t expected_bytes)
+    : batch_(std::make_unique<rocksdb::WriteBatch>(expected_bytes)) {}
+TotalsBatch::TotalsBatch(TotalsBatch&&) noexcept = default;
+TotalsBatch::~TotalsBatch() = default;
+
+void TotalsBatch::Set(Space space, std::string_view name, const Value& value) {
+  const size_t needed = 1 + name.size() + value.bytes.size() + kMaxValueOverheadBytes;
+  if (scratch_.size() < needed) scratch_.resize(needed);
+  char* row_end = PutBytes(PutFixed(scratch_.data(), space), name);
+  const rocksdb::Slice row(scratch_.data(), row_end - scratch_.data());
+  const rocksdb::Slice bytes(row_end, PutValue(row_end, value) - row_end);
+  // A batch without a size limit refuses only what is over 4 GiB.
+  (value.exists() ? batch_->Put(row, bytes) : batch_->Delete(row)).PermitUncheckedError();
+}
+
+Totals::Totals(const DataFolder& folder, const Clock& clock, size_t cache_bytes)
+    : path_(folder.totals_dir()),
+      options_(std::make_unique<rocksdb::Options>(
+          MakeRocksDbOptions(folder.files().rocksdb_env(), clock, cache_bytes))),
+      closed_because_(absl::FailedPreconditionError("the totals are not open")) {}
+
+Totals::~Totals() = default;
+
+absl::Status Totals::OpenForReading() {
+  const std::unique_lock lock(reopening_);
+  return Open(false, false);
+}
+
+absl::Status Totals::OpenForWriting() {
+  if (writable_) return absl::OkStatus();
+  const std::unique_lock lock(reopening_);
+  absl::Status status = Open(true, false);
+  if (!status.ok()) Open(false, false).IgnoreError();  // Kept in `closed_because_`.
+  return status;
+}
+
+absl::Status Totals::Create() {
+  const std::unique_lock lock(reopening_);
+  db_.reset();
+  HITD_RETURN_IF_ERROR(Translate(rocksdb::DestroyDB(path_, *options_), "clear", path_));
+  return Open(true, true);
+}
+
+absl::Status Totals::Open(bool writable, bool create) {
+  db_.reset();
+  options_->create_if_missing = create;
+  closed_because_ = Translate(OpenDatabase(*options_, path_, writable, db_), "open", path_);
+  if (closed_because_.ok()) closed_because_ = ReadState();
+  if (!closed_because_.ok()) db_.reset();
+  writable_ = writable && db_ != nullptr;
+  return closed_because_;
+}
+
+absl::Status Totals::ReadState() {
+  state_.reset();
+  std::string bytes;
+  const rocksdb::Status status = db_->Get({}, kStateRow, &bytes);
+  if (status.IsNotFound()) return absl::OkStatus();
+  HITD_RETURN_IF_ERROR(Translate(status, "read", path_));
+  HITD_ASSIGN_OR_RETURN(state_, TotalsState::Decode(bytes, path_));
+  return absl::OkStatus();
+}
+
+// hitd's log is the only write-ahead log. The rows and the state enter one memtable of one column
+// family, which becomes one file in one step, so neither can reach the disk without the other.
+absl::Status Totals::Commit(TotalsBatch batch, const TotalsState& state) {
+  if (!writable_) return absl::FailedPreconditionError("the totals are not open for writing");
+  rocksdb::WriteOptions options;
+  options.disableWAL = true;
+  rocksdb::Status status = batch.batch_->Put(kStateRow, state.Encode());
+  if (status.ok()) status = db_->Write(options, batch.batch_.get());
+  batch.batch_.reset();
+  if (status.ok()) status = db_->Flush({});
+  writable_ = status.ok();
+  if (status.ok()) state_ = state;
+  return Translate(status, "write", path_);
+}
+
+absl::Status Totals::VisitRow(std::string_view row, std::string_view bytes, Visit visit,
+                              bool& more) const {
+  Decoder in(bytes);
+  const Value value = GetValue(in);
+  if (!in.ok() || row.empty() || static_cast<Space>(row[0]) >= kSpaceCount) {
+    return absl::DataLossError(fmt::format("{} is damaged: a row is malformed", path_.string()));
+  }
+  more = visit(row, value);
+  return absl::OkStatus();
+}
+
+absl::Status Totals::Get(std::span<const std::string_view> rows, Visit visit) const {
+  const std::shared_lock lock(reopening_);
+  HITD_RETURN_IF_ERROR(closed_because_);
+  const std::vector<rocksdb::Slice> slices(rows.begin(), rows.end());
+  std::vector<rocksdb::PinnableSlice> values(rows.size());
+  std::vector<rocksdb::Status> statuses(rows.size());
+  db_->MultiGet({}, db_->DefaultColumnFamily(), rows.size(), slices.data(), values.data(),
+                statuses.data());
+  bool more = true;
+  for (size_t i = 0; i < rows.size() && more; ++i) {
+    if (statuses[i].IsNotFound()) {
+      more = visit(rows[i], {});
+    } else {
+      HITD_RETURN_IF_ERROR(Translate(statuses[i], "read", path_));
+      HITD_RETURN_IF_ERROR(VisitRow(rows[i], values[i].ToStringView(), visit, more));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Totals::Scan(std::string_view first_row, Visit visit) const {
+  const std::shared_lock lock(reopening_);
+  HITD_RETURN_IF_ERROR(closed_because_);
+  const rocksdb::Slice end(kStateRow);
+  rocksdb::ReadOptions options;
+  options.fill_cache = false;
+  options.iterate_upper_bound = &end;
+  const std::unique_ptr<rocksdb::Iterator> it(db_->NewIterator(options));
+  bool more = true;
+  for (it->Seek(first_row); more && it->Valid(); it->Next()) {
+    HITD_RETURN_IF_ERROR(
+        VisitRow(it->key().ToStringView(), it->value().ToStringView(), visit, more));
+  }
+  return Translate(it->status(), "read", path_);
+}
+
+absl::Status Totals::Checkpoint(const Path& directory) {
+  HITD_RETURN_IF_ERROR(OpenForWriting());
+  rocksdb::Checkpoint* created = nullptr;
+  rocksdb::Status status = rocksdb::Checkpoint::Create(db_.get(), &created);
+  const std::unique_ptr<rocksdb::Checkpoint> checkpoint(created);
+  if (status.ok()) status = checkpoint->CreateCheckpoint(directory);
+  return Translate(status, "write", directory);
+}
+
+uint64_t Totals::disk_bytes() const {
+  const std::shared_lock lock(reopening_);
+  uint64_t bytes = 0;
+  if (db_ != nullptr) db_->GetIntProperty(rocksdb::DB::Properties::kLiveSstFilesSize, &bytes);
+  return bytes;
+}
+
+}  // namespace hitd
