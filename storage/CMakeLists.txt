@@ -31,7 +31,7 @@ add_library(hitd_storage STATIC
   table/arena.cc
   table/index.cc
   table/pages.cc
-  table/table.cc
+  table/memory_table.cc
   totals/rocksdb_options.cc
   totals/rows.cc
   totals/totals.cc)

@@ -29,7 +29,7 @@ uint64_t RoomForCompaction(uint64_t log_bytes, uint64_t totals_bytes) {
 struct Store::Recovered {
   std::unique_ptr<Totals> totals;
   std::unique_ptr<SegmentWriter> tail;
-  std::unique_ptr<Table> unfolded;
+  std::unique_ptr<MemoryTable> unfolded;
   TotalsState state;  // With the unfolded changes.
   uint64_t unfolded_log_bytes = 0;
 };
@@ -42,7 +42,7 @@ absl::StatusOr<Store::Recovered> Store::Recover(const DataFolder& folder, const 
 
   // The log goes back into memory, which is far quicker than folding it before serving.
   TotalsState state = totals->state().value();
-  auto unfolded = std::make_unique<Table>(memory.chunk_bytes);
+  auto unfolded = std::make_unique<MemoryTable>(memory.chunk_bytes);
   HITD_RETURN_IF_ERROR(Replay(folder, extent.end, memory.table_bytes / 4 * 3, *unfolded, state));
   HITD_ASSIGN_OR_RETURN(auto tail, SegmentWriter::Recover(folder, state.store_id, extent));
   if (extent.torn_bytes > 0) {
@@ -51,7 +51,7 @@ absl::StatusOr<Store::Recovered> Store::Recover(const DataFolder& folder, const 
   }
   if (state.position != extent.end) {
     spdlog::info("the log does not fit in memory; compacting it first");
-    unfolded = std::make_unique<Table>(memory.chunk_bytes);
+    unfolded = std::make_unique<MemoryTable>(memory.chunk_bytes);
     HITD_RETURN_IF_ERROR(Fold(folder, *totals, extent.end, memory.fold_bytes));
     state = totals->state().value();
   }
@@ -88,9 +88,9 @@ Store::Admission Store::Reconsider(size_t record_bytes) {
   if (log_.rotating() || (frame_bytes > kFrameBytes && !log_.frame().empty())) {
     return Admission::kWait;
   }
-  const absl::Status reserved = log_.Reserve(
-      frame_bytes, RoomForCompaction(compactor_.unfolded_log_bytes() + frame_bytes,
-                                     compactor_.stats().totals_bytes));
+  const absl::Status reserved =
+      log_.Reserve(frame_bytes, RoomForCompaction(compactor_.unfolded_log_bytes() + frame_bytes,
+                                                  compactor_.stats().totals_bytes));
   if (!reserved.ok()) {
     const bool fold_may_help = compactor_.has_unfolded_frames() && compactor_.error().ok();
     return fold_may_help ? WaitForCompaction() : Refuse(reserved);
@@ -123,7 +123,8 @@ void Store::Checkpoint(const Path& directory, const Done& done) {
     if (!compacted.ok()) return done(compacted);
     const auto status = std::make_shared<absl::Status>();
     executor_.Submit(
-        Executor::Lane::kFold, [this, directory, status] { *status = totals_->Checkpoint(directory); },
+        Executor::Lane::kFold,
+        [this, directory, status] { *status = totals_->Checkpoint(directory); },
         [done, status] { done(*status); });
   });
 }

@@ -1,1 +1,3 @@
 add_subdirectory(bench)
+add_subdirectory(access)
+add_subdirectory(compact)

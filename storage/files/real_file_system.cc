@@ -29,9 +29,9 @@ class RealAppendFile final : public AppendFile {
   }
 
   absl::Status Reserve(uint64_t offset, uint64_t size_bytes) override {
-    const int result = TEMP_FAILURE_RETRY(fallocate(file_.get(), FALLOC_FL_KEEP_SIZE,
-                                                    static_cast<off_t>(offset),
-                                                    static_cast<off_t>(size_bytes)));
+    const int result =
+        TEMP_FAILURE_RETRY(fallocate(file_.get(), FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
+                                     static_cast<off_t>(size_bytes)));
     // Where nothing can be reserved, the caller's check of the free space has to do.
     if (result == 0 || errno == EOPNOTSUPP) return absl::OkStatus();
     return PathError("make room in", path_);

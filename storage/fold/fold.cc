@@ -14,14 +14,14 @@ namespace {
 // The table is gone by the time that RocksDB makes its own copy of the batch.
 absl::StatusOr<TotalsBatch> Collect(const DataFolder& folder, const LogPosition& end,
                                     size_t memory_bytes, TotalsState& state) {
-  Table changes;
+  MemoryTable changes;
   HITD_RETURN_IF_ERROR(Replay(folder, end, FoldContentLimit(memory_bytes), changes, state));
   return BatchOf(changes);
 }
 
 }  // namespace
 
-TotalsBatch BatchOf(const Table& changes) {
+TotalsBatch BatchOf(const MemoryTable& changes) {
   constexpr size_t kLookAhead = 16;
   const std::vector<SortedEntry> entries = SortEntries(changes);
   TotalsBatch batch(changes.content_bytes() + sizeof(TotalsState) * 2);

@@ -4,7 +4,7 @@
 
 #include "storage/files/data_folder.h"
 #include "storage/log/format.h"
-#include "storage/table/table.h"
+#include "storage/table/memory_table.h"
 #include "storage/totals/totals.h"
 
 namespace hitd {
@@ -12,7 +12,7 @@ namespace hitd {
 // How large the content of one step's changes may grow, if the step has `memory_bytes` in all.
 inline size_t FoldContentLimit(size_t memory_bytes) { return memory_bytes * 2 / 5; }
 
-TotalsBatch BatchOf(const Table& changes);
+TotalsBatch BatchOf(const MemoryTable& changes);
 
 // Folds the log into the totals, from their position toward `end`, for as far as `memory_bytes`
 // allows, and then removes the segments that are no longer needed. Everything before `end` must

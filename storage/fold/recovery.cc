@@ -32,6 +32,7 @@ absl::Status CreateIfNew(const DataFolder& folder, Totals& totals) {
     if (totals.state()) return absl::OkStatus();
     HITD_RETURN_IF_ERROR(totals.OpenForWriting());
   } else {
+    HITD_RETURN_IF_ERROR(folder.files().MakeDirectory(folder.totals_dir()));
     HITD_RETURN_IF_ERROR(totals.Create());
   }
 
@@ -48,8 +49,8 @@ absl::StatusOr<LogExtent> Inspect(const DataFolder& folder, Totals& totals) {
   HITD_ASSIGN_OR_RETURN(const bool has_totals, folder.HasTotalsFiles());
   if (has_totals) HITD_RETURN_IF_ERROR(totals.OpenForReading());
   if (!has_totals || !totals.state()) {
-    return absl::DataLossError(fmt::format("the database {} is missing or empty, yet there is a log",
-                                           folder.totals_dir().string()));
+    return absl::DataLossError(fmt::format(
+        "the database {} is missing or empty, yet there is a log", folder.totals_dir().string()));
   }
   return CheckLog(folder, totals.state()->store_id, totals.state()->position);
 }

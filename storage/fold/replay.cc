@@ -9,7 +9,7 @@
 
 namespace hitd {
 
-bool ReplayFrame(const Frame& frame, Table& changes, Censuses& censuses) {
+bool ReplayFrame(const Frame& frame, MemoryTable& changes, Censuses& censuses) {
   constexpr size_t kRun = 64;
   std::array<Key, kRun> keys;
   std::array<Record, kRun> records;
@@ -34,7 +34,7 @@ bool ReplayFrame(const Frame& frame, Table& changes, Censuses& censuses) {
 }
 
 absl::Status Replay(const DataFolder& folder, const LogPosition& end, size_t limit_bytes,
-                    Table& changes, TotalsState& state) {
+                    MemoryTable& changes, TotalsState& state) {
   LogPosition& position = state.position;
   const auto more = [&] { return position != end && changes.content_bytes() < limit_bytes; };
   while (more()) {

@@ -38,7 +38,7 @@ void Split(std::span<SortedEntry> entries, size_t depth, std::vector<Group>& tie
 
 }  // namespace
 
-std::vector<SortedEntry> SortEntries(const Table& table) {
+std::vector<SortedEntry> SortEntries(const MemoryTable& table) {
   std::vector<SortedEntry> entries;
   entries.reserve(table.size());
   table.ForEach([&](const Entry& entry) { entries.push_back({entry.space, &entry}); });

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "storage/table/table.h"
+#include "storage/table/memory_table.h"
 
 namespace hitd {
 
@@ -13,6 +13,6 @@ struct SortedEntry {
 };
 
 // By space, then by name, as RocksDB orders their rows.
-std::vector<SortedEntry> SortEntries(const Table& table);
+std::vector<SortedEntry> SortEntries(const MemoryTable& table);
 
 }  // namespace hitd

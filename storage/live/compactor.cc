@@ -114,7 +114,8 @@ void Compactor::Finish(const absl::Status& status) {
   } else {
     const bool first = error_.ok();
     error_ = WithRepairAdvice(status, folder_);
-    if (first) spdlog::error("compaction failed, and will be retried: {}", std::string(error_.message()));
+    if (first)
+      spdlog::error("compaction failed, and will be retried: {}", std::string(error_.message()));
     ++stats_.failures;
     due_ = waiting_for_next_.empty() ? clock_.Now() + kRetryAfter : Instant();
   }

@@ -80,8 +80,8 @@ class Compactor {
   const MemoryPlan memory_;
 
   LogPosition folded_;
-  LogPosition sealed_;            // The start of the segment that is being written.
-  uint64_t sealed_log_bytes_;     // Between the two.
+  LogPosition sealed_;              // The start of the segment that is being written.
+  uint64_t sealed_log_bytes_;       // Between the two.
   size_t sealed_memory_bytes_ = 0;  // Of the entries that changed between the two.
 
   Instant due_{};

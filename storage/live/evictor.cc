@@ -12,7 +12,7 @@ constexpr size_t kAddedBytesPerSweptEntry = 8;
 }  // namespace
 
 bool Evictor::RunSlice(uint64_t horizon_sequence) {
-  Table& table = keyspace_.table();
+  MemoryTable& table = keyspace_.table();
   const size_t added_bytes = table.entry_bytes() - std::min(entry_bytes_, table.entry_bytes());
   entry_bytes_ = table.entry_bytes();
   if (horizon_sequence != horizon_sequence_) {
@@ -23,13 +23,16 @@ bool Evictor::RunSlice(uint64_t horizon_sequence) {
   barren_bytes_ -= std::min(barren_bytes_, added_bytes * Entry::kMaxHeat);
 
   // Once every entry has gone cold and none could leave, only a fold helps.
-  const bool evicting = barren_bytes_ < entry_bytes_ * Entry::kMaxHeat && table.memory_bytes() > budget_bytes_;
+  const bool evicting =
+      barren_bytes_ < entry_bytes_ * Entry::kMaxHeat && table.memory_bytes() > budget_bytes_;
   if (!evicting && cleaning_bytes_ == 0) return false;
 
   const size_t passed_bytes = table.Sweep(kSliceEntries + added_bytes / kAddedBytesPerSweptEntry,
                                           [&](Entry& entry) { return Keep(entry, evicting); });
-  barren_bytes_ = table.entry_bytes() < entry_bytes_ || !evicting ? 0 : barren_bytes_ + passed_bytes;
-  cleaning_bytes_ = passed_bytes == 0 ? 0 : cleaning_bytes_ - std::min(cleaning_bytes_, passed_bytes);
+  barren_bytes_ =
+      table.entry_bytes() < entry_bytes_ || !evicting ? 0 : barren_bytes_ + passed_bytes;
+  cleaning_bytes_ =
+      passed_bytes == 0 ? 0 : cleaning_bytes_ - std::min(cleaning_bytes_, passed_bytes);
   entry_bytes_ = table.entry_bytes();
   return true;
 }

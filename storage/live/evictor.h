@@ -26,8 +26,8 @@ class Evictor {
   Keyspace& keyspace_;
   size_t budget_bytes_;
   uint64_t horizon_sequence_ = 0;
-  size_t entry_bytes_ = 0;    // At the end of the last slice.
-  size_t barren_bytes_ = 0;   // Passed since anything last left.
+  size_t entry_bytes_ = 0;     // At the end of the last slice.
+  size_t barren_bytes_ = 0;    // Passed since anything last left.
   size_t cleaning_bytes_ = 0;  // Still to pass in a round that drops only garbage.
   uint64_t eviction_count_ = 0;
 };

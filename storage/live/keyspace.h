@@ -9,7 +9,7 @@
 
 #include "storage/key.h"
 #include "storage/log/group_commit.h"
-#include "storage/table/table.h"
+#include "storage/table/memory_table.h"
 #include "storage/value.h"
 
 namespace hitd {
@@ -27,7 +27,7 @@ class Keyspace {
   };
 
   // `table` holds the changes that are not folded, and `censuses` counts them in.
-  Keyspace(std::unique_ptr<Table> table, const Censuses& censuses, GroupCommit& log)
+  Keyspace(std::unique_ptr<MemoryTable> table, const Censuses& censuses, GroupCommit& log)
       : table_(std::move(table)),
         log_(log),
         censuses_(censuses),
@@ -40,7 +40,9 @@ class Keyspace {
   void Prefetch(std::span<const Key> keys) const { table_->Prefetch(keys); }
 
   // Whether the key can be read without Store::Load().
-  bool IsResident(const Key& key) const { return HoldsAll(key.space) || table_->Find(key) != nullptr; }
+  bool IsResident(const Key& key) const {
+    return HoldsAll(key.space) || table_->Find(key) != nullptr;
+  }
   bool HoldsEveryKey() const { return complete_spaces_ == kAllSpaces; }
 
   // The key must be resident.
@@ -81,8 +83,8 @@ class Keyspace {
 
   // The rest is for the store's other parts.
 
-  Table& table() { return *table_; }
-  const Table& table() const { return *table_; }
+  MemoryTable& table() { return *table_; }
+  const MemoryTable& table() const { return *table_; }
 
   // An entry keeps 32 bits of the sequence. One that is older than those can tell passes for
   // newer than it is, which only ever delays a reply or an eviction.
@@ -111,8 +113,8 @@ class Keyspace {
 
   void Change(const Slot& slot, const Value& value) {
     const bool was_clean = slot.entry == nullptr || ChangedAt(*slot.entry) <= cut_sequence_;
-    if (slot.entry == nullptr || slot.entry->kind != Kind::kCounter ||
-        value.kind != Kind::kCounter) [[unlikely]] {
+    if (slot.entry == nullptr || slot.entry->kind != Kind::kCounter || value.kind != Kind::kCounter)
+        [[unlikely]] {
       Recount(slot, value);
     }
     Entry& entry = table_->Assign(slot.key, slot.entry, value);
@@ -122,7 +124,7 @@ class Keyspace {
   }
   void Recount(const Slot& slot, const Value& value);
 
-  std::unique_ptr<Table> table_;
+  std::unique_ptr<MemoryTable> table_;
   GroupCommit& log_;
   int64_t now_ms_ = 0;
   uint64_t dependency_ = 0;

@@ -15,7 +15,8 @@ constexpr size_t kKeysPerRead = 256;
 constexpr size_t kWarmUpStepBytes = size_t{128} << 10;
 
 void AddFound(ByteBuffer& found, std::string_view row, const Value& value) {
-  char* out = found.Room(kMaxVarintBytes + row.size() + kMaxValueOverheadBytes + value.bytes.size());
+  char* out =
+      found.Room(kMaxVarintBytes + row.size() + kMaxValueOverheadBytes + value.bytes.size());
   found.EndAt(PutValue(PutString(out, row), value));
 }
 

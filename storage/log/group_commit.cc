@@ -77,9 +77,8 @@ Frame GroupCommit::CloseFrame() {
   assert(frame_.size_bytes() + Frame::kHeaderBytes <= reserved_end_ - end_.offset);
   frame_.TakeInto(closed_bytes_);
   end_.offset += closed_bytes_.size();
-  return {.sequence = ++end_.sequence,
-          .synced_sequence = synced_sequence_,
-          .time_ms = clock_.UnixMs()};
+  return {
+      .sequence = ++end_.sequence, .synced_sequence = synced_sequence_, .time_ms = clock_.UnixMs()};
 }
 
 bool GroupCommit::ShouldSyncInPlace() const {

@@ -39,9 +39,9 @@ absl::Status CheckSegment(const DataFolder& folder, const StoreId& store_id, Log
     HITD_ASSIGN_OR_RETURN(const std::optional<Frame> frame, reader.FrameAt(end.offset));
     if (!frame) break;
     if (frame->sequence != end.sequence + 1) {
-      return LogDamage(path, end.offset,
-                       fmt::format("frame {} stands where frame {} belongs", frame->sequence,
-                                   end.sequence + 1));
+      return LogDamage(
+          path, end.offset,
+          fmt::format("frame {} stands where frame {} belongs", frame->sequence, end.sequence + 1));
     }
     extent.frame_bytes += frame->end_offset() - frame->offset;
     end = end.After(*frame);

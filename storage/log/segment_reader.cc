@@ -27,8 +27,8 @@ absl::StatusOr<std::optional<SegmentHeader>> SegmentReader::ReadHeader(const Dat
   return SegmentHeader::Decode(bytes);
 }
 
-absl::StatusOr<SegmentReader> SegmentReader::Open(const DataFolder& folder,
-                                                  const StoreId& store_id, uint64_t number) {
+absl::StatusOr<SegmentReader> SegmentReader::Open(const DataFolder& folder, const StoreId& store_id,
+                                                  uint64_t number) {
   HITD_ASSIGN_OR_RETURN(auto file, folder.files().Open(folder.SegmentPath(number)));
   return SegmentReader(std::move(file),
                        SegmentHeader{.store_id = store_id, .number = number}.Salt());
@@ -61,8 +61,8 @@ absl::StatusOr<std::string_view> SegmentReader::BytesAt(uint64_t offset, size_t 
     const bool overlaps = offset >= window_offset_ && offset < window_end;
     window_.RemovePrefix(overlaps ? offset - window_offset_ : window_.size());
     window_offset_ = offset;
-    const size_t wanted = std::min<uint64_t>(std::max(size_bytes + Frame::kHeaderBytes, kReadAheadBytes),
-                                             file_->size_bytes() - offset);
+    const size_t wanted = std::min<uint64_t>(
+        std::max(size_bytes + Frame::kHeaderBytes, kReadAheadBytes), file_->size_bytes() - offset);
     const size_t missing = wanted - window_.size();
     char* end = window_.Room(missing);
     HITD_RETURN_IF_ERROR(file_->Read(offset + window_.size(), {end, missing}));

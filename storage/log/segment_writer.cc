@@ -32,7 +32,8 @@ absl::StatusOr<std::unique_ptr<SegmentWriter>> SegmentWriter::Recover(const Data
   constexpr uint64_t kCopyBytes = uint64_t{1} << 20;
   for (uint64_t number = extent.settled.segment;; ++number) {
     const bool is_last = number == extent.end.segment;
-    uint64_t offset = number == extent.settled.segment ? extent.settled.offset : SegmentHeader::kBytes;
+    uint64_t offset =
+        number == extent.settled.segment ? extent.settled.offset : SegmentHeader::kBytes;
     HITD_ASSIGN_OR_RETURN(SegmentReader reader, SegmentReader::Open(folder, store_id, number));
     HITD_ASSIGN_OR_RETURN(auto file, folder.files().Reopen(folder.SegmentPath(number), offset));
     auto writer = std::make_unique<SegmentWriter>(

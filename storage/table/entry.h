@@ -10,7 +10,7 @@
 namespace hitd {
 
 // One key in memory: these 16 bytes, its name, and its attributes if it ever had any. A counter
-// with a 16-byte name fills half a cache line. Only the Table makes, moves and frees one.
+// with a 16-byte name fills half a cache line. Only the MemoryTable makes, moves and frees one.
 struct Entry {
   static constexpr size_t kAlignment = 8;
   static constexpr uint8_t kMaxHeat = 3;

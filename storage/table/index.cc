@@ -44,7 +44,8 @@ void Index::Grow(const Arena& arena, size_t bucket_count) {
     ForEachRef(previous_.At(moved_buckets_ + kLookAhead),
                [&](EntryRef ref) { __builtin_prefetch(arena.At(ref)); });
     Bucket& bucket = previous_.At(moved_buckets_);
-    ForEachRef(bucket, [&](EntryRef ref) { current_.Insert(HashName(arena.At(ref)->name()), ref); });
+    ForEachRef(bucket,
+               [&](EntryRef ref) { current_.Insert(HashName(arena.At(ref)->name()), ref); });
     // `passed_over` stays: it still leads to the entries that have not moved yet.
     bucket.tags.fill(0);
   }

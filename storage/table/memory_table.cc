@@ -1,4 +1,4 @@
-#include "storage/table/table.h"
+#include "storage/table/memory_table.h"
 
 #include <algorithm>
 #include <cassert>
@@ -13,23 +13,23 @@ constexpr size_t kBlockOverheadBytes = 24;
 
 }  // namespace
 
-Table::~Table() {
+MemoryTable::~MemoryTable() {
   if (block_bytes_ > 0) ForEach([this](Entry& entry) { MakeAbsent(entry); });
 }
 
-size_t Table::size() const {
+size_t MemoryTable::size() const {
   size_t size = 0;
   for (const Index& index : indexes_) size += index.size();
   return size;
 }
 
-size_t Table::memory_bytes() const {
+size_t MemoryTable::memory_bytes() const {
   size_t bytes = arena_.memory_bytes() + block_bytes_;
   for (const Index& index : indexes_) bytes += index.memory_bytes();
   return bytes;
 }
 
-Entry& Table::Reshape(const Key& key, Entry* entry, const Value& value) {
+Entry& MemoryTable::Reshape(const Key& key, Entry* entry, const Value& value) {
   // First, because `value` may borrow the block that is about to be freed.
   char* block = value.kind > Kind::kCounter ? MakeBlock(value.bytes) : nullptr;
   const bool with_attributes = !value.attributes.empty();
@@ -57,7 +57,7 @@ Entry& Table::Reshape(const Key& key, Entry* entry, const Value& value) {
   return *entry;
 }
 
-EntryRef Table::PushAbsent(const Key& key, bool with_attributes) {
+EntryRef MemoryTable::PushAbsent(const Key& key, bool with_attributes) {
   assert(key.name.size() <= kMaxNameBytes);
   const size_t size_bytes = Entry::SizeFor(key.name.size(), with_attributes);
   const EntryRef ref = arena_.Push(size_bytes);
@@ -70,14 +70,14 @@ EntryRef Table::PushAbsent(const Key& key, bool with_attributes) {
   return ref;
 }
 
-char* Table::MakeBlock(std::string_view bytes) {
+char* MemoryTable::MakeBlock(std::string_view bytes) {
   char* block = new char[sizeof(uint32_t) + bytes.size()];
   PutBytes(PutFixed(block, static_cast<uint32_t>(bytes.size())), bytes);
   block_bytes_ += bytes.size() + kBlockOverheadBytes;
   return block;
 }
 
-void Table::MakeAbsent(Entry& entry) {
+void MemoryTable::MakeAbsent(Entry& entry) {
   if (entry.kind == Kind::kAbsent) return;
   if (entry.has_block()) {
     block_bytes_ -= entry.bytes().size() + kBlockOverheadBytes;
@@ -87,7 +87,7 @@ void Table::MakeAbsent(Entry& entry) {
   garbage_bytes_ += entry.size_bytes();
 }
 
-size_t Table::Sweep(size_t limit, absl::FunctionRef<bool(Entry&)> keep) {
+size_t MemoryTable::Sweep(size_t limit, absl::FunctionRef<bool(Entry&)> keep) {
   constexpr size_t kRun = 64;
   std::array<uint64_t, kRun> hashes{};
   size_t passed_bytes = 0;
@@ -119,7 +119,7 @@ size_t Table::Sweep(size_t limit, absl::FunctionRef<bool(Entry&)> keep) {
   return passed_bytes;
 }
 
-bool Table::Grow(size_t bucket_count) {
+bool MemoryTable::Grow(size_t bucket_count) {
   const auto index = std::ranges::find_if(indexes_, &Index::growing);
   if (index == indexes_.end()) return false;
   index->Grow(arena_, bucket_count);

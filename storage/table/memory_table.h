@@ -17,12 +17,12 @@ namespace hitd {
 
 // Keys and values in memory: the daemon's cache, and the changes that a fold collects. An entry
 // stays where it is until Assign() gives it its first attributes, or Sweep() passes it.
-class Table {
+class MemoryTable {
  public:
-  explicit Table(size_t chunk_bytes = Arena::kMaxChunkBytes) : arena_(chunk_bytes) {}
-  Table(const Table&) = delete;
-  Table& operator=(const Table&) = delete;
-  ~Table();
+  explicit MemoryTable(size_t chunk_bytes = Arena::kMaxChunkBytes) : arena_(chunk_bytes) {}
+  MemoryTable(const MemoryTable&) = delete;
+  MemoryTable& operator=(const MemoryTable&) = delete;
+  ~MemoryTable();
 
   size_t size() const;
   size_t memory_bytes() const;

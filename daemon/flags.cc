@@ -1,0 +1,175 @@
+#include "daemon/flags.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+#include <functional>
+#include <iterator>
+#include <memory>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/strip.h>
+#include <absl/time/time.h>
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+#include "client/location/socket_location.h"
+
+namespace hitd::daemon {
+namespace {
+
+constexpr size_t kMinMemoryBytes = size_t{64} << 20;
+
+// Lines of `name = value`, where the name is a flag's in any case and with `-` or `_`.
+class ConfigFile final : public CLI::ConfigBase {
+ public:
+  ConfigFile() { arrayBounds('\1', '\2'); }  // No lists: a path may hold spaces and commas.
+
+  std::vector<CLI::ConfigItem> from_config(std::istream& input) const override {
+    const std::string text(std::istreambuf_iterator<char>(input), {});
+    std::istringstream lines{std::string(absl::StripPrefix(text, "\xEF\xBB\xBF"))};
+    std::vector<CLI::ConfigItem> lines_read = ConfigBase::from_config(lines);
+    for (CLI::ConfigItem& item : lines_read) {
+      item.name = absl::StrReplaceAll(absl::AsciiStrToLower(item.name), {{"_", "-"}});
+    }
+    return lines_read;
+  }
+};
+
+Duration ParseDuration(const std::string& flag, const std::string& text) {
+  absl::Duration duration;
+  if (!absl::ParseDuration(absl::StrReplaceAll(absl::AsciiStrToLower(text), {{" ", ""}}),
+                           &duration) ||
+      duration < absl::Milliseconds(1) || duration > absl::Hours(24 * 365 * 10)) {
+    throw CLI::ValidationError(
+        flag,
+        fmt::format("'{}' is not a duration from 1ms to 87600h, such as 100ms, 60s, 5m or 24h",
+                    text));
+  }
+  return absl::ToChronoNanoseconds(duration);
+}
+
+mode_t ParseMode(const std::string& flag, const std::string& text) {
+  mode_t mode = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), mode, 8);
+  if (error != std::errc() || *end != '\0' || mode > 0777) {
+    throw CLI::ValidationError(flag, fmt::format("'{}' is not an octal mode such as 0660", text));
+  }
+  return mode;
+}
+
+Path ParsePath(const std::string& flag, const std::string& text) {
+  if (text.empty()) throw CLI::ValidationError(flag, "the path is empty");
+  if (text.starts_with('~')) {
+    throw CLI::ValidationError(flag,
+                               fmt::format("only a shell expands '{}'; give the full path", text));
+  }
+  return std::filesystem::absolute(text);
+}
+
+template <typename T, typename Parse>
+CLI::Option* AddParsed(CLI::App& app, const std::string& flag, T& setting, Parse parse,
+                       const std::string& help) {
+  return app.add_option_function<std::string>(
+      flag, [flag, &setting, parse](const std::string& text) { setting = parse(flag, text); },
+      help);
+}
+
+void DeclareFlags(CLI::App& app, Settings& settings) {
+  const auto parse_sync = [](const std::string& flag, const std::string& text) {
+    return absl::AsciiStrToLower(text) == "always" ? std::nullopt
+                                                   : std::optional(ParseDuration(flag, text));
+  };
+  AddParsed(app, "--data-dir", settings.data_dir, ParsePath, "Where the log and the totals live")
+      ->type_name("DIR")
+      ->default_str(settings.data_dir);
+  AddParsed(app, "--socket", settings.socket, ParsePath, "The Unix socket to listen on")
+      ->type_name("PATH")
+      ->default_str(settings.socket);
+  AddParsed(app, "--socket-mode", settings.socket_mode, ParseMode, "Who may connect")
+      ->type_name("OCTAL")
+      ->default_str(fmt::format("{:04o}", settings.socket_mode));
+  app.add_option("--socket-group", settings.socket_group, "The socket's group, such as www-data")
+      ->type_name("GROUP");
+  AddParsed(app, "--sync", settings.sync_interval, parse_sync,
+            "'always' replies once a change is on disk. With an interval such as 100ms, a power "
+            "cut can lose that much")
+      ->type_name("WHEN")
+      ->default_str(FormatSync(settings.sync_interval));
+  AddParsed(app, "--compact-every", settings.compact_every, ParseDuration,
+            "How often the log is compacted into the totals")
+      ->type_name("DURATION")
+      ->default_str(FormatDuration(settings.compact_every));
+  app.add_option("--memory", settings.memory_bytes,
+                 "For the whole process. Counters that do not fit are read from disk")
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->type_name("SIZE")
+      ->default_str(fmt::format("{}GiB", settings.memory_bytes >> 30));
+  app.add_option("--max-connections", settings.max_connections, "Clients at once")
+      ->check(CLI::Range(1, 1'000'000).description(""))
+      ->type_name("N")
+      ->capture_default_str();
+  AddParsed(app, "--once-ttl", settings.once_ttl, ParseDuration,
+            "How long HIT.ONCE remembers a writer")
+      ->type_name("DURATION")
+      ->default_str(FormatDuration(settings.once_ttl));
+}
+
+// CLI11 would let the config file win over the environment. So variables go in as flags, ahead of
+// the real ones. It takes its arguments last first.
+std::vector<std::string> ArgumentsWithEnvironment(CLI::App& app, int argc,
+                                                  const char* const* argv) {
+  std::vector<std::string> arguments(argv + 1, argv + argc);
+  std::ranges::reverse(arguments);
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->get_expected_min() == 0 && option != app.get_config_ptr()) continue;
+    const std::string& name = option->get_lnames().front();
+    const std::string variable =
+        "HITD_" + absl::StrReplaceAll(absl::AsciiStrToUpper(name), {{"-", "_"}});
+    if (const char* value = std::getenv(variable.c_str()); value != nullptr && *value != '\0') {
+      arguments.push_back(fmt::format("--{}={}", name, value));
+    }
+  }
+  return arguments;
+}
+
+}  // namespace
+
+std::variant<Settings, ExitStatus> ReadSettings(int argc, const char* const* argv) {
+  Settings settings{.data_dir = UserDataDir(), .socket = UserSocketPath()};
+  CLI::App app("Counts events over a Unix socket, and loses no count that it has acknowledged.",
+               "hitd");
+  app.footer(
+      "Each flag is also an environment variable (HITD_DATA_DIR=/srv/hitd) and a line of the\n"
+      "config file (data-dir = /srv/hitd). A flag wins over a variable, and that over the file.");
+  app.set_version_flag("--version", "hitd " HITD_VERSION);
+  app.option_defaults()->take_last();
+  app.set_config("--config", "", "Read settings from this file")->type_name("FILE");
+  app.config_formatter(std::make_shared<ConfigFile>());
+  app.allow_config_extras(CLI::config_extras_mode::error);
+  DeclareFlags(app, settings);
+  try {
+    app.parse(ArgumentsWithEnvironment(app, argc, argv));
+    if (settings.data_dir.empty() || settings.socket.empty()) {
+      throw CLI::ValidationError("this user has no home folder; give --data-dir and --socket");
+    }
+    if (settings.memory_bytes < kMinMemoryBytes) {
+      throw CLI::ValidationError(
+          "--memory", fmt::format("{} bytes are too few; the least is {}MiB", settings.memory_bytes,
+                                  kMinMemoryBytes >> 20));
+    }
+  } catch (const CLI::ConfigError& error) {
+    fmt::print(stderr, "{}: {}\nA line is `name = value`, with a name from --help.\n",
+               app.get_config_ptr()->as<std::string>(), error.what());
+    return ExitStatus{2};
+  } catch (const CLI::ParseError& error) {
+    return ExitStatus{app.exit(error) == 0 ? 0 : 2};
+  }
+  return settings;
+}
+
+}  // namespace hitd::daemon

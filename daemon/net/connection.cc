@@ -1,0 +1,153 @@
+#include "daemon/net/connection.h"
+
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <utility>
+
+#include "daemon/net/connections.h"
+
+namespace hitd::daemon {
+namespace {
+
+constexpr size_t kKeepBytes = size_t{32} << 10;
+
+}  // namespace
+
+Connection::Connection(Connections& owner, Descriptor socket, const SessionFactory& make_session)
+    : owner_(owner),
+      socket_(std::move(socket)),
+      poll_(owner.loop(), this, uv_poll_init, socket_.get()),
+      session_(make_session(outbox_, [this] { Resume(); })) {
+  Watch(UV_READABLE);
+}
+
+void Connection::OnEvent(int status, int events) {
+  // libuv stops watching a socket whose peer left replies unread. What it sent is still there.
+  if (status < 0) events = std::exchange(watched_events_, 0);
+  if ((events & UV_WRITABLE) != 0) send_blocked_ = false;
+  if ((events & UV_READABLE) != 0) {
+    if (state_ == Session::State::kReading && !input_ended_) {
+      Receive();
+    } else {
+      Watch(watched_events_ & ~UV_READABLE);
+    }
+  }
+  Settle();
+}
+
+// One read a turn, so that every client gets its share.
+void Connection::Receive() {
+  // The start of a short request moves to the buffer that all share, which is in the cache.
+  ByteBuffer& shared = owner_.read_buffer();
+  const bool is_short = input_.size() <= Connections::kMaxReadBytes / 16;
+  if (is_short) {
+    shared.Truncate(0);
+    shared.Append(input_.view());
+  }
+  ByteBuffer& buffer = is_short ? shared : input_;
+  const size_t wanted =
+      is_short ? owner_.read_bytes() : std::min(input_.size(), Connections::kMaxReadBytes);
+  char* end = buffer.Room(wanted);
+  const ssize_t got = recv(socket_.get(), end, wanted, 0);
+  if (got <= 0) {
+    input_ended_ = got == 0 || (errno != EAGAIN && errno != EINTR);
+    return;
+  }
+  buffer.EndAt(end + got);
+  if (is_short) input_.Truncate(0);
+  Run(buffer.view());
+}
+
+// `input` is either all of `input_`, or elsewhere while that is empty.
+void Connection::Run(std::string_view input) {
+  const Session::Progress progress = session_->Run(input);
+  state_ = progress.state;
+  if (state_ == Session::State::kEnded) {
+    input_.Truncate(0);
+    input_ended_ = true;
+  } else if (input_.empty()) {
+    input_.Append(input.substr(progress.consumed_bytes));
+  } else {
+    input_.RemovePrefix(progress.consumed_bytes);
+  }
+  if (state_ == Session::State::kWaitingToWrite) owner_.ListAsWaiting(*this);
+}
+
+void Connection::Resume() {
+  Run(input_.view());
+  Settle();
+}
+
+bool Connection::RetryWrite() {
+  if (!session_->MayWrite()) return false;
+  Resume();
+  return true;
+}
+
+void Connection::Send() {
+  if (client_gone_) return outbox_.Clear();
+  const std::string_view released = outbox_.Release(owner_.acknowledged_sequence());
+  if (released.empty() || send_blocked_) return;
+  const ssize_t sent = send(socket_.get(), released.data(), released.size(), MSG_NOSIGNAL);
+  if (sent >= 0 || errno == EAGAIN || errno == EINTR) {
+    outbox_.MarkSent(std::max<ssize_t>(sent, 0));
+    send_blocked_ = sent < static_cast<ssize_t>(released.size());
+  } else {
+    client_gone_ = true;
+    session_->NoteClientGone();
+    outbox_.Clear();
+  }
+}
+
+// Every entry point ends here: it sends what may go, and arranges for whatever comes next.
+void Connection::Settle() {
+  if (finished_) return;
+  Send();
+  FreeEmptyBuffers(kKeepBytes);
+  const bool reading = state_ == Session::State::kReading;
+  if (outbox_.has_held()) owner_.ListAsHolding(*this);
+  if (input_ended_ && outbox_.empty() && (reading || state_ == Session::State::kEnded)) {
+    return owner_.Finish(*this);
+  }
+  // A suspended connection stays watched until an event really comes, which saves two calls.
+  const int read_events =
+      input_ended_ ? 0 : (reading ? UV_READABLE : watched_events_ & UV_READABLE);
+  Watch(read_events | (send_blocked_ ? UV_WRITABLE : 0));
+  owner_.CountBuffers(*this);
+}
+
+void Connection::Watch(int events) {
+  if (events == std::exchange(watched_events_, events)) return;
+  uv_poll_start(poll_.get(), events, [](uv_poll_t* poll, int status, int ready) {
+    static_cast<Connection*>(poll->data)->OnEvent(status, ready);
+  });
+}
+
+void Connection::FreeEmptyBuffers(size_t keep_bytes) {
+  if (input_.empty()) input_.Clear(keep_bytes);
+  if (outbox_.empty()) outbox_.bytes().Clear(keep_bytes);
+}
+
+void Connection::StopReading() { shutdown(socket_.get(), SHUT_RD); }
+
+void Connection::DropReplies() {
+  shutdown(socket_.get(), SHUT_RDWR);
+  client_gone_ = true;
+  send_blocked_ = false;
+  session_->NoteClientGone();
+  outbox_.Clear();
+  Settle();
+}
+
+void Connection::Evict(std::string_view reason) {
+  if (outbox_.capacity_bytes() > input_.capacity()) return DropReplies();
+  input_.Truncate(0);
+  input_ended_ = true;
+  // Otherwise the error would pass for the reply to a command that is still running.
+  if (state_ != Session::State::kSuspended) session_->Reject(reason);
+  Settle();
+}
+
+}  // namespace hitd::daemon

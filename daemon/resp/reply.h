@@ -1,0 +1,64 @@
+#pragma once
+
+#include <charconv>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "storage/encoding/byte_buffer.h"
+
+namespace hitd::daemon {
+
+// Writes replies to the end of a buffer.
+class Reply {
+ public:
+  // kStored belongs to no protocol: HIT.ONCE keeps a result in it, for Replay() to send later.
+  enum class Format { kResp2, kResp3, kStored };
+
+  Reply(ByteBuffer& out, Format format) : out_(out), format_(format) {}
+
+  Format format() const { return format_; }
+  void set_format(Format format) { format_ = format; }
+  uint64_t error_count() const { return error_count_; }
+
+  void Ok() { Status("OK"); }
+  void Status(std::string_view text);
+  // `message` starts with a code such as ERR. It may hold a client's bytes.
+  void Error(std::string_view message);
+  void Integer(int64_t number) { Head(Type::kInteger, ':', number); }
+  void String(std::string_view bytes);
+  // A string that a person reads, line by line.
+  void Text(std::string_view text);
+  void NumberAsString(int64_t number);
+  void Nil();
+  // The elements follow; for a map, a key and a value each.
+  void Array(size_t size) { Head(Type::kArray, '*', static_cast<int64_t>(size)); }
+  void Map(size_t size);
+
+  void Replay(std::string_view stored);
+
+ private:
+  // These numbers are stored.
+  enum class Type : uint8_t { kNil, kInteger, kString, kStatus, kError, kArray, kMap };
+  static constexpr size_t kMaxNumberBytes = 20;
+
+  void Head(Type type, char marker, int64_t number) {
+    if (format_ == Format::kStored) [[unlikely]] {
+      return Store(type, number);
+    }
+    char* out = out_.Room(1 + kMaxNumberBytes + 2);
+    *out++ = marker;
+    out = std::to_chars(out, out + kMaxNumberBytes, number).ptr;
+    *out++ = '\r';
+    *out++ = '\n';
+    out_.EndAt(out);
+  }
+  void Line(Type type, char marker, std::string_view text);
+  void Store(Type type, int64_t number, std::string_view bytes = {});
+
+  ByteBuffer& out_;
+  Format format_;
+  uint64_t error_count_ = 0;
+};
+
+}  // namespace hitd::daemon

@@ -1,0 +1,54 @@
+#include "daemon/resp/request_batch.h"
+
+#include "daemon/commands/command_table.h"
+
+namespace hitd::daemon {
+namespace {
+
+// Enough to hide the latency of memory, and few enough to stay in the first-level cache.
+constexpr size_t kBatchWords = 128;
+constexpr size_t kKeepWords = size_t{32} << 10;
+
+}  // namespace
+
+RequestParser::Outcome RequestBatch::Fill(std::string_view input, Space database) {
+  words_.Clear();
+  keys_.clear();
+  requests_.clear();
+  end_ = 0;
+  while (words_.list.size() < kBatchWords) {
+    const size_t first_word = words_.list.size();
+    cursor_ = {};
+    const RequestParser::Outcome outcome = parser_.Parse(input.substr(end_), cursor_, words_);
+    if (outcome != RequestParser::Outcome::kComplete) return outcome;
+    const size_t begin = end_;
+    end_ += cursor_.offset;
+    const Arguments arguments = Arguments(words_.list).subspan(first_word);
+    if (arguments.empty()) continue;
+
+    const Command* command = FindCommand(arguments[0]);
+    const size_t first_key = keys_.size();
+    const bool well_formed =
+        command != nullptr && CollectKeys(*command, arguments, database, keys_);
+    if (!well_formed) keys_.resize(first_key);
+    requests_.push_back({command, well_formed, static_cast<uint32_t>(first_word),
+                         static_cast<uint32_t>(arguments.size()), static_cast<uint32_t>(first_key),
+                         static_cast<uint32_t>(keys_.size() - first_key),
+                         static_cast<uint32_t>(begin), static_cast<uint32_t>(end_)});
+    if (well_formed && command->Has(Command::kChangesSession)) break;
+  }
+  return RequestParser::Outcome::kComplete;
+}
+
+bool RequestBatch::IsUnfinished(std::string_view input, ParseCursor& cursor) {
+  words_.Clear();
+  return parser_.Parse(input, cursor, words_) == RequestParser::Outcome::kIncomplete;
+}
+
+void RequestBatch::Shrink() {
+  if (words_.list.capacity() <= kKeepWords) return;
+  words_ = Words();
+  keys_ = std::vector<Key>();
+}
+
+}  // namespace hitd::daemon

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <list>
+
+#include "daemon/loop/handle.h"
+#include "daemon/net/connections.h"
+#include "daemon/net/listener.h"
+#include "daemon/resp/request_batch.h"
+#include "daemon/server_state.h"
+#include "daemon/settings.h"
+#include "storage/store.h"
+
+namespace hitd::daemon {
+
+// The event loop's turns, from the first client to a clean stop.
+class Server {
+ public:
+  // `on_stopping` is called when a stop begins.
+  Server(uv_loop_t* loop, const Settings& settings, const Clock& clock, Store& store,
+         Descriptor listening_socket, std::function<void()> on_stopping);
+
+  // Returns after SIGTERM, once all that clients had sent is applied, synced and answered; or at
+  // once with the error, if the log fails.
+  absl::Status Run();
+
+ private:
+  enum class Phase { kServing, kDraining, kFolding };
+
+  void EndTurn();
+  void WakeAt(Instant due);
+  void BeginStop();
+  // Returns whether it needs another turn at once.
+  bool ContinueStop();
+  void DropUnreadReplies() { connections_.DropUnreadReplies(); }
+
+  uv_loop_t* loop_;
+  Connections connections_;
+  ServerState state_;
+  RequestBatch batch_;
+  SessionFactory make_resp_session_;
+  Listener listener_;
+  std::function<void()> on_stopping_;
+
+  Handle<uv_prepare_t> before_waiting_;
+  Handle<uv_idle_t> keep_turning_;
+  Handle<uv_timer_t> wake_;
+  Instant wake_due_ = kNever;
+  Handle<uv_timer_t> patience_;
+  std::list<Handle<uv_signal_t>> stop_signals_;
+  Phase phase_ = Phase::kServing;
+};
+
+}  // namespace hitd::daemon

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "storage/clock.h"
+#include "storage/files/file_system.h"
+#include "storage/store.h"
+
+namespace hitd::daemon {
+
+// What clients may send and leave unread.
+struct ClientLimits {
+  static ClientLimits For(size_t memory_bytes) {
+    constexpr size_t kMemoryPerArgument = 64;
+    const size_t request_bytes = std::min(size_t{64} << 20, memory_bytes / 16);
+    return {.value_bytes = request_bytes / 4,
+            .request_bytes = request_bytes,
+            .arguments = request_bytes / kMemoryPerArgument,
+            .buffer_bytes = memory_bytes / 8};
+  }
+
+  size_t value_bytes = 0;
+  size_t request_bytes = 0;
+  size_t arguments = 0;     // In one request.
+  size_t buffer_bytes = 0;  // Of all clients together.
+};
+
+struct Settings {
+  StoreOptions store_options() const {
+    return {sync_interval, {.every = compact_every}, MemoryPlan::For(memory_bytes)};
+  }
+
+  Path data_dir;
+  Path socket;
+  mode_t socket_mode = 0660;
+  std::string socket_group;  // Empty for the process's own.
+  std::optional<Duration> sync_interval;
+  Duration compact_every = CompactionPolicy().every;
+  size_t memory_bytes = kDefaultMemoryBytes;
+  size_t max_connections = 10000;
+  Duration once_ttl = std::chrono::hours(24);
+};
+
+// As the flags spell them.
+std::string FormatDuration(Duration duration);
+std::string FormatSync(const std::optional<Duration>& interval);
+
+}  // namespace hitd::daemon

@@ -1,0 +1,57 @@
+import itertools
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from harness import Daemon
+
+
+@pytest.fixture
+def scratch():
+    """A folder whose path is short enough for a socket, and that other users may enter."""
+    folder = Path(tempfile.mkdtemp(prefix="hitd-"))
+    folder.chmod(0o755)
+    yield folder
+    shutil.rmtree(folder)
+
+
+@pytest.fixture
+def make_daemon(scratch):
+    """Daemons that are not started yet. One that runs at the end must stop cleanly."""
+    daemons = []
+    numbers = itertools.count()
+
+    def make(*flags, **options):
+        folder = scratch / str(next(numbers))
+        folder.mkdir()
+        daemons.append(Daemon(folder, *flags, **options))
+        return daemons[-1]
+
+    yield make
+    try:
+        for each in daemons:
+            if each.running():
+                each.stop()
+            elif each.process is not None:
+                assert each.process.returncode in (0, 2, -9), each.log()
+    finally:
+        for each in filter(Daemon.running, daemons):
+            each.kill()
+
+
+@pytest.fixture
+def start_daemon(make_daemon):
+    return lambda *flags, **options: make_daemon(*flags, **options).start()
+
+
+@pytest.fixture
+def daemon(start_daemon):
+    return start_daemon()
+
+
+@pytest.fixture
+def client(daemon):
+    with daemon.connect() as connection:
+        yield connection
