@@ -7,6 +7,7 @@
 #include "storage/fold/replay.h"
 #include "storage/fold/sorted_entries.h"
 #include "storage/status_macros.h"
+#include "storage/table/prefetch.h"
 
 namespace hitd {
 namespace {
@@ -26,7 +27,7 @@ TotalsBatch BatchOf(const MemoryTable& changes) {
   const std::vector<SortedEntry> entries = SortEntries(changes);
   TotalsBatch batch(changes.content_bytes() + sizeof(TotalsState) * 2);
   for (size_t i = 0; i < entries.size(); ++i) {
-    __builtin_prefetch(entries[std::min(i + kLookAhead, entries.size() - 1)].entry);
+    PrefetchLine(entries[std::min(i + kLookAhead, entries.size() - 1)].entry);
     const Entry& entry = *entries[i].entry;
     batch.Set(entry.space, entry.name(), entry.value());
   }

@@ -42,7 +42,7 @@ void Index::Grow(const Arena& arena, size_t bucket_count) {
   const size_t end = std::min(moved_buckets_ + bucket_count, previous_.count());
   for (; moved_buckets_ < end; ++moved_buckets_) {
     ForEachRef(previous_.At(moved_buckets_ + kLookAhead),
-               [&](EntryRef ref) { __builtin_prefetch(arena.At(ref)); });
+               [&](EntryRef ref) { PrefetchLine(arena.At(ref)); });
     Bucket& bucket = previous_.At(moved_buckets_);
     ForEachRef(bucket,
                [&](EntryRef ref) { current_.Insert(HashName(arena.At(ref)->name()), ref); });

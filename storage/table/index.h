@@ -6,6 +6,7 @@
 
 #include "storage/table/arena.h"
 #include "storage/table/buckets.h"
+#include "storage/table/prefetch.h"
 
 namespace hitd {
 
@@ -18,9 +19,9 @@ class Index {
   bool growing() const { return previous_.count() > 0; }
 
   void PrefetchBucket(uint64_t hash) const {
-    __builtin_prefetch(&current_.At(hash));
+    PrefetchLine(&current_.At(hash));
     if (growing()) [[unlikely]] {
-      __builtin_prefetch(&previous_.At(hash));
+      PrefetchLine(&previous_.At(hash));
     }
   }
 
@@ -29,10 +30,10 @@ class Index {
     const Bucket& bucket = current_.At(key.hash);
     if (const uint32_t slots = bucket.Match(Bucket::TagOf(key.hash)); slots != 0) {
       const char* entry = arena.At(bucket.refs[std::countr_zero(slots)])->start();
-      __builtin_prefetch(entry, 1);
-      __builtin_prefetch(entry + sizeof(Entry) + key.name.size() - 1);
+      PrefetchLine(entry);
+      PrefetchLine(entry + sizeof(Entry) + key.name.size() - 1);
     } else if (bucket.passed_over != 0) {
-      __builtin_prefetch(&current_.At(key.hash + 1));
+      PrefetchLine(&current_.At(key.hash + 1));
     }
   }
 
