@@ -21,12 +21,23 @@ void OnInterrupt(int signal) {
   if (running_group != 0) kill(-running_group, SIGKILL);
 }
 
-[[noreturn]] void BecomeChild(pid_t parent, char* const* argv, const char* output) {
+// Without hitd's variables, which would change its settings behind the report's back.
+std::vector<char*> ChildEnvironment() {
+  std::vector<char*> variables;
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    if (!std::string_view(*variable).starts_with("HITD_")) variables.push_back(*variable);
+  }
+  variables.push_back(nullptr);
+  return variables;
+}
+
+[[noreturn]] void BecomeChild(pid_t parent, char* const* argv, char* const* envp,
+                              const char* output) {
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const int fd = open(output, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
   if (getppid() == parent && dup2(fd, STDOUT_FILENO) >= 0 && dup2(fd, STDERR_FILENO) >= 0) {
-    execv(argv[0], argv);
+    execve(argv[0], argv, envp);
   }
   std::perror(argv[0]);
   _exit(127);
@@ -46,13 +57,14 @@ absl::StatusOr<std::unique_ptr<Process>> Process::Start(std::vector<std::string>
   argv.reserve(arguments.size() + 1);
   for (std::string& argument : arguments) argv.push_back(argument.data());
   argv.push_back(nullptr);
+  const std::vector<char*> envp = ChildEnvironment();
 
   // Redis forks to rewrite its log. Adopting that child lets the destructor wait for it too.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   const pid_t parent = getpid();
   const pid_t pid = fork();
   if (pid < 0) return absl::ErrnoToStatus(errno, "cannot start " + arguments[0]);
-  if (pid == 0) BecomeChild(parent, argv.data(), output.c_str());
+  if (pid == 0) BecomeChild(parent, argv.data(), envp.data(), output.c_str());
 
   setpgid(pid, pid);  // The child does so too; either may come first.
   running_group = pid;
