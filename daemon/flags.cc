@@ -6,6 +6,7 @@
 #include <functional>
 #include <iterator>
 #include <memory>
+#include <set>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -33,8 +34,16 @@ class ConfigFile final : public CLI::ConfigBase {
     const std::string text(std::istreambuf_iterator<char>(input), {});
     std::istringstream lines{std::string(absl::StripPrefix(text, "\xEF\xBB\xBF"))};
     std::vector<CLI::ConfigItem> lines_read = ConfigBase::from_config(lines);
+    std::set<std::string> names;
     for (CLI::ConfigItem& item : lines_read) {
       item.name = absl::StrReplaceAll(absl::AsciiStrToLower(item.name), {{"_", "-"}});
+      // CLI11 reads a line without `=` as a switch, and hitd has none.
+      if (item.inputs == std::vector<std::string>{"true"}) {
+        throw CLI::ConfigError(fmt::format("'{}' has no value", item.name));
+      }
+      if (item.inputs.size() > 1 || !names.insert(item.name).second) {
+        throw CLI::ConfigError(fmt::format("'{}' is set twice", item.name));
+      }
     }
     return lines_read;
   }

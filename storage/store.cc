@@ -88,9 +88,11 @@ Store::Admission Store::Reconsider(size_t record_bytes) {
   if (log_.rotating() || (frame_bytes > kFrameBytes && !log_.frame().empty())) {
     return Admission::kWait;
   }
+  // A refusal ends when there is new room, and not when a small write fits in what was left.
+  const uint64_t wanted_bytes = std::max(frame_bytes, refusal_.ok() ? 0 : log_.room_bytes() + 1);
   const absl::Status reserved =
-      log_.Reserve(frame_bytes, RoomForCompaction(compactor_.unfolded_log_bytes() + frame_bytes,
-                                                  compactor_.stats().totals_bytes));
+      log_.Reserve(wanted_bytes, RoomForCompaction(compactor_.unfolded_log_bytes() + frame_bytes,
+                                                   compactor_.stats().totals_bytes));
   if (!reserved.ok()) {
     const bool fold_may_help = compactor_.has_unfolded_frames() && compactor_.error().ok();
     return fold_may_help ? WaitForCompaction() : Refuse(reserved);
