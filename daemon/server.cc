@@ -55,6 +55,11 @@ absl::Status Server::Run() {
 }
 
 void Server::EndTurn() {
+  if (state_.store.WouldSyncInPlace() &&
+      gathering_.ShouldWait(connections_.holding_count(), state_.clock.Now())) {
+    return WakeAt(Instant());
+  }
+  gathering_.Restart(connections_.holding_count());
   const Instant due = state_.store.EndTurn();
   if (!state_.store.failure().ok()) return uv_stop(loop_);
   bool again = connections_.EndTurn();

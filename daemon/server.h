@@ -3,6 +3,7 @@
 #include <functional>
 #include <list>
 
+#include "daemon/loop/gathering.h"
 #include "daemon/loop/handle.h"
 #include "daemon/net/connections.h"
 #include "daemon/net/listener.h"
@@ -48,6 +49,7 @@ class Server {
   Instant wake_due_ = kNever;
   Handle<uv_timer_t> patience_;
   std::list<Handle<uv_signal_t>> stop_signals_;
+  Gathering gathering_;
   Phase phase_ = Phase::kServing;
 };
 

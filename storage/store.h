@@ -85,6 +85,9 @@ class Store {
   // Compacts, and then links a copy of the totals into `directory`.
   void Checkpoint(const Path& directory, const Done& done);
 
+  // Whether EndTurn() would now keep the thread waiting for a quick sync.
+  bool WouldSyncInPlace() const { return log_.WouldSyncInPlace(); }
+
   // Commits the turn's changes and does a slice of upkeep. Returns when the next turn is due, if
   // nothing else causes one.
   Instant EndTurn();

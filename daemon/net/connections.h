@@ -29,6 +29,7 @@ class Connections {
       : loop_(loop), store_(store), max_count_(max_count), max_buffer_bytes_(max_buffer_bytes) {}
 
   const ConnectionStats& stats() const { return stats_; }
+  size_t holding_count() const { return holding_.size(); }
   size_t vacancies() const { return max_count_ - stats_.open; }
 
   void Accept(Descriptor socket, const SessionFactory& make_session);

@@ -1,6 +1,7 @@
 #include "daemon/resp/request_batch.h"
 
 #include "daemon/commands/command_table.h"
+#include "storage/encoding/coding.h"
 
 namespace hitd::daemon {
 namespace {
@@ -16,6 +17,8 @@ RequestParser::Outcome RequestBatch::Fill(std::string_view input, Space database
   keys_.clear();
   requests_.clear();
   end_ = 0;
+  std::string_view name;
+  const Command* command = nullptr;
   while (words_.list.size() < kBatchWords) {
     const size_t first_word = words_.list.size();
     cursor_ = {};
@@ -26,16 +29,22 @@ RequestParser::Outcome RequestBatch::Fill(std::string_view input, Space database
     const Arguments arguments = Arguments(words_.list).subspan(first_word);
     if (arguments.empty()) continue;
 
-    const Command* command = FindCommand(arguments[0]);
-    const size_t first_key = keys_.size();
-    const bool well_formed =
-        command != nullptr && CollectKeys(*command, arguments, database, keys_);
-    if (!well_formed) keys_.resize(first_key);
-    requests_.push_back({command, well_formed, static_cast<uint32_t>(first_word),
-                         static_cast<uint32_t>(arguments.size()), static_cast<uint32_t>(first_key),
-                         static_cast<uint32_t>(keys_.size() - first_key),
-                         static_cast<uint32_t>(begin), static_cast<uint32_t>(end_)});
-    if (well_formed && command->Has(Command::kChangesSession)) break;
+    // A pipeline mostly repeats one command.
+    if (!SameBytes(arguments[0], name)) {
+      name = arguments[0];
+      command = FindCommand(name);
+    }
+    Request& request = requests_.emplace_back();
+    request.command = command;
+    request.first_word = first_word;
+    request.word_count = arguments.size();
+    request.first_key = keys_.size();
+    request.well_formed = command != nullptr && CollectKeys(*command, arguments, database, keys_);
+    if (!request.well_formed) keys_.resize(request.first_key);
+    request.key_count = keys_.size() - request.first_key;
+    request.begin = begin;
+    request.end = end_;
+    if (request.well_formed && command->Has(Command::kChangesSession)) break;
   }
   return RequestParser::Outcome::kComplete;
 }

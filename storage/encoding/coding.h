@@ -51,11 +51,24 @@ inline char* PutBytes(char* out, std::string_view bytes) {
   return out + size;
 }
 
+// memcmp() reads past the end of a short name, into a cache line that nobody has prefetched.
 inline bool SameBytes(std::string_view a, std::string_view b) {
   const size_t size = a.size();
-  if (size != b.size() || size < 16 || size > 32) return a == b;
-  return std::memcmp(a.data(), b.data(), 16) == 0 &&
-         std::memcmp(a.data() + size - 16, b.data() + size - 16, 16) == 0;
+  if (size != b.size()) return false;
+  const auto differ = [&]<typename Word>(Word /*type*/, size_t at) -> uint64_t {
+    return GetFixed<Word>(a.data() + at) ^ GetFixed<Word>(b.data() + at);
+  };
+  uint64_t difference = 0;
+  if (size >= 8) {
+    difference = differ(uint64_t{}, 0) | differ(uint64_t{}, size - 8);
+    for (size_t at = 8; at < size - 8 && difference == 0; at += 8)
+      difference = differ(uint64_t{}, at);
+  } else if (size >= 4) {
+    difference = differ(uint32_t{}, 0) | differ(uint32_t{}, size - 4);
+  } else if (size > 0) {
+    difference = differ(uint8_t{}, 0) | differ(uint8_t{}, size / 2) | differ(uint8_t{}, size - 1);
+  }
+  return difference == 0;
 }
 
 inline char* PutString(char* out, std::string_view bytes) {

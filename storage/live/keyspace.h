@@ -47,25 +47,29 @@ class Keyspace {
 
   // The key must be resident.
   Slot Read(const Key& key) {
-    Entry* entry = table_->Find(key);
-    assert(entry != nullptr || HoldsAll(key.space));
+    Entry* entry = Use(key);
     if (entry == nullptr) return {key, nullptr, {}};
-    if (entry->heat < Entry::kMaxHeat) ++entry->heat;
-    dependency_ = std::max(dependency_, ChangedAt(*entry));
-    const Value value = entry->value();
-    return {key, entry, value.IsExpiredAt(now_ms_) ? Value{} : value};
+    Slot slot{key, entry, entry->value()};
+    if (slot.value.IsExpiredAt(now_ms_)) slot.value = {};
+    return slot;
   }
 
   // Both need Store::AdmitWrite(). An absent value deletes the key.
-  void Write(const Slot& slot, const Value& value) {
-    log_.frame().AddSet(slot.key, value);
-    Change(slot, value);
+  void Write(const Slot& slot, const Value& value);
+  void WriteIncrement(const Slot& slot, const Value& value, int64_t delta);
+
+  // Read() and WriteIncrement() for a counter that exists and has no attributes, which is nearly
+  // every call. They take half the time, because no Value is built. Null for any other key.
+  Entry* ReadPlainCounter(const Key& key) {
+    Entry* entry = Use(key);
+    return entry != nullptr && entry->is_plain_counter() ? entry : nullptr;
   }
-  void WriteIncrement(const Slot& slot, const Value& value, int64_t delta) {
-    const bool repeated = slot.entry != nullptr && ChangedAt(*slot.entry) == log_.open_sequence();
-    log_.frame().AddIncrement(slot.key, value, delta, repeated);
-    Change(slot, value);
-    ++increment_count_;
+  [[gnu::flatten]] void WritePlainIncrement(const Key& key, Entry& counter, int64_t total,
+                                            int64_t delta) {
+    const uint64_t changed_at = ChangedAt(counter);
+    LogIncrement(key, Value::Counter(total), delta, changed_at);
+    counter.total = total;
+    Stamp(counter, changed_at);
   }
 
   const Census& ReadCensus(Space database) {
@@ -111,17 +115,30 @@ class Keyspace {
 
   bool HoldsAll(Space space) const { return (complete_spaces_ >> space & 1) != 0; }
 
-  void Change(const Slot& slot, const Value& value) {
-    const bool was_clean = slot.entry == nullptr || ChangedAt(*slot.entry) <= cut_sequence_;
-    if (slot.entry == nullptr || slot.entry->kind != Kind::kCounter || value.kind != Kind::kCounter)
-        [[unlikely]] {
-      Recount(slot, value);
-    }
-    Entry& entry = table_->Assign(slot.key, slot.entry, value);
-    dirtied_bytes_ += (was_clean ? entry.size_bytes() : 0) + value.bytes.size();
+  Entry* Use(const Key& key) {
+    Entry* entry = table_->Find(key);
+    assert(entry != nullptr || HoldsAll(key.space));
+    if (entry == nullptr) return nullptr;
+    if (entry->heat < Entry::kMaxHeat) ++entry->heat;
+    dependency_ = std::max(dependency_, ChangedAt(*entry));
+    return entry;
+  }
+
+  void LogIncrement(const Key& key, const Value& value, int64_t delta, uint64_t changed_at) {
+    log_.frame().AddIncrement(key, value, delta, changed_at == log_.open_sequence());
+    ++increment_count_;
+  }
+
+  void Stamp(Entry& entry, uint64_t changed_at) {
+    dirtied_bytes_ += changed_at <= cut_sequence_ ? entry.size_bytes() : 0;
     dependency_ = log_.open_sequence();
     entry.frame = static_cast<uint32_t>(dependency_);
   }
+
+  uint64_t ChangedAt(const Slot& slot) const {
+    return slot.entry == nullptr ? 0 : ChangedAt(*slot.entry);
+  }
+  void Change(const Slot& slot, const Value& value);
   void Recount(const Slot& slot, const Value& value);
 
   std::unique_ptr<MemoryTable> table_;

@@ -20,7 +20,7 @@ constexpr uint64_t kMaxReserveBytes = uint64_t{16} << 20;
 // synced in place, for as long as the disk has lately been quick.
 constexpr Duration kQuickSync = std::chrono::milliseconds(1);
 constexpr int kQuickSyncsNeeded = 8;
-constexpr size_t kMaxInPlaceBytes = size_t{4} << 10;
+constexpr size_t kMaxInPlaceBytes = size_t{32} << 10;
 
 }  // namespace
 
@@ -81,18 +81,19 @@ Frame GroupCommit::CloseFrame() {
       .sequence = ++end_.sequence, .synced_sequence = synced_sequence_, .time_ms = clock_.UnixMs()};
 }
 
-bool GroupCommit::ShouldSyncInPlace() const {
-  return !sync_interval_ && !rotating() && quick_syncs_ >= kQuickSyncsNeeded &&
-         closed_bytes_.size() <= kMaxInPlaceBytes;
+bool GroupCommit::WouldSyncInPlace() const {
+  return !sync_interval_ && !job_running_ && !rotating() && quick_syncs_ >= kQuickSyncsNeeded &&
+         !frame_.empty() && frame_.size_bytes() <= kMaxInPlaceBytes;
 }
 
 void GroupCommit::StartJob() {
+  const bool in_place = WouldSyncInPlace();
   job_.frame = frame_.empty() ? std::nullopt : std::optional(CloseFrame());
   job_.last_sequence = end_.sequence;
   job_.rotate = rotating();
   job_running_ = true;
   sync_due_ = kNever;
-  if (ShouldSyncInPlace()) {
+  if (in_place) {
     job_.failure = RunJob();
     FinishJob();
     return;

@@ -58,6 +58,9 @@ class GroupCommit {
   // it reports an error, the segment stays in use.
   void Rotate(RotationDone done) { rotation_done_ = std::move(done); }
 
+  // Whether Poll() would now sync the open frame on the calling thread.
+  bool WouldSyncInPlace() const;
+
   // Starts whatever is due, and returns when to call again.
   Instant Poll();
 
@@ -73,7 +76,6 @@ class GroupCommit {
   };
 
   Frame CloseFrame();
-  bool ShouldSyncInPlace() const;
   void StartJob();
   absl::Status RunJob();  // On any thread.
   void FinishJob();

@@ -48,6 +48,15 @@ AddOutcome Rehearse(Keyspace& keyspace, std::span<const Key> keys,
 
 }  // namespace
 
+AddResult AddToAnyValue(Keyspace& keyspace, const Key& key, int64_t delta) {
+  const Keyspace::Slot slot = keyspace.Read(key);
+  const AddResult result = Sum(slot.value, delta);
+  if (result.outcome == AddOutcome::kAdded) {
+    keyspace.WriteIncrement(slot, Value::Counter(result.total, slot.value.attributes), delta);
+  }
+  return result;
+}
+
 AddOutcome AddAll(Keyspace& keyspace, std::span<const Key> keys, std::span<const int64_t> deltas) {
   if (!IsPlainlySafe(keyspace, keys, deltas)) {
     const AddOutcome outcome = Rehearse(keyspace, keys, deltas);

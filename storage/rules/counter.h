@@ -16,19 +16,25 @@ struct AddResult {
   int64_t total = 0;
 };
 
-// The total that `value` would have after `delta`. An absent key counts from 0.
-inline AddResult Sum(const Value& value, int64_t delta) {
-  if (value.kind > Kind::kCounter) return {AddOutcome::kNotACounter};
-  int64_t total = 0;
-  if (__builtin_add_overflow(value.total, delta, &total)) return {AddOutcome::kOverflow};
+inline AddResult Sum(int64_t total, int64_t delta) {
+  if (__builtin_add_overflow(total, delta, &total)) return {AddOutcome::kOverflow};
   return {AddOutcome::kAdded, total};
 }
 
+// An absent key counts from 0.
+inline AddResult Sum(const Value& value, int64_t delta) {
+  return value.kind > Kind::kCounter ? AddResult{AddOutcome::kNotACounter}
+                                     : Sum(value.total, delta);
+}
+
+AddResult AddToAnyValue(Keyspace& keyspace, const Key& key, int64_t delta);
+
 inline AddResult Add(Keyspace& keyspace, const Key& key, int64_t delta) {
-  const Keyspace::Slot slot = keyspace.Read(key);
-  const AddResult result = Sum(slot.value, delta);
+  Entry* counter = keyspace.ReadPlainCounter(key);
+  if (counter == nullptr) return AddToAnyValue(keyspace, key, delta);
+  const AddResult result = Sum(counter->total, delta);
   if (result.outcome == AddOutcome::kAdded) [[likely]] {
-    keyspace.WriteIncrement(slot, Value::Counter(result.total, slot.value.attributes), delta);
+    keyspace.WritePlainIncrement(key, *counter, result.total, delta);
   }
   return result;
 }
