@@ -8,8 +8,10 @@ target_include_directories(hitd_rocksdb SYSTEM INTERFACE ${ROCKSDB_INCLUDE_DIR})
 target_link_libraries(hitd_rocksdb INTERFACE ${ROCKSDB_LIBRARY})
 
 add_library(hitd_storage STATIC
+  files/checkpoint.cc
   files/data_folder.cc
   files/data_lock.cc
+  files/read_window.cc
   files/real_file_system.cc
   fold/fold.cc
   fold/offline_compaction.cc
@@ -32,6 +34,7 @@ add_library(hitd_storage STATIC
   table/index.cc
   table/pages.cc
   table/memory_table.cc
+  totals/rocksdb_calls.cc
   totals/rocksdb_options.cc
   totals/rows.cc
   totals/totals.cc)

@@ -24,6 +24,12 @@ uint64_t RoomForCompaction(uint64_t log_bytes, uint64_t totals_bytes) {
   return kMinBytes + log_bytes * 2 + std::min(totals_bytes, kMaxRewriteBytes);
 }
 
+absl::StatusOr<Checkpoint> LinkTotals(const DataFolder& folder, Totals& totals) {
+  HITD_ASSIGN_OR_RETURN(Checkpoint checkpoint, Checkpoint::Create(folder));
+  HITD_RETURN_IF_ERROR(totals.Checkpoint(checkpoint.folder().totals_dir()));
+  return checkpoint;
+}
+
 }  // namespace
 
 struct Store::Recovered {
@@ -120,14 +126,13 @@ void Store::Sync(std::function<void()> done) {
   sync_waiters_.push_back({log_.last_sequence(), std::move(done)});
 }
 
-void Store::Checkpoint(const Path& directory, const Done& done) {
-  Compact([this, directory, done](const absl::Status& compacted) {
+void Store::MakeCheckpoint(const std::function<void(absl::StatusOr<Checkpoint>)>& done) {
+  Compact([this, done](const absl::Status& compacted) {
     if (!compacted.ok()) return done(compacted);
-    const auto status = std::make_shared<absl::Status>();
+    const auto made = std::make_shared<absl::StatusOr<Checkpoint>>();
     executor_.Submit(
-        Executor::Lane::kFold,
-        [this, directory, status] { *status = totals_->Checkpoint(directory); },
-        [done, status] { done(*status); });
+        Executor::Lane::kFold, [this, made] { *made = LinkTotals(folder_, *totals_); },
+        [done, made] { done(std::move(*made)); });
   });
 }
 

@@ -10,6 +10,7 @@
 
 #include "storage/clock.h"
 #include "storage/executor.h"
+#include "storage/files/checkpoint.h"
 #include "storage/files/data_folder.h"
 #include "storage/live/compactor.h"
 #include "storage/live/evictor.h"
@@ -82,8 +83,8 @@ class Store {
   void Sync(std::function<void()> done);
   // Calls `done` once everything so far is in the totals.
   void Compact(Done done) { compactor_.Request(std::move(done)); }
-  // Compacts, and then links a copy of the totals into `directory`.
-  void Checkpoint(const Path& directory, const Done& done);
+  // Compacts, and then links the totals into a new checkpoint.
+  void MakeCheckpoint(const std::function<void(absl::StatusOr<Checkpoint>)>& done);
 
   // Whether EndTurn() would now keep the thread waiting for a quick sync.
   bool WouldSyncInPlace() const { return log_.WouldSyncInPlace(); }

@@ -164,6 +164,10 @@ absl::Status Client::Compact() {
   return AskForText(*connection_, Request("HIT.COMPACT"), std::nullopt).status();
 }
 
+absl::StatusOr<std::string> Client::MakeCheckpoint() {
+  return AskForText(*connection_, Request("HIT.CHECKPOINT"), std::nullopt);
+}
+
 absl::StatusOr<std::string> Client::Call(std::string_view command,
                                          const std::vector<std::string>& arguments) {
   return AskForText(*connection_, MakeRequest(command, arguments), timeout_);

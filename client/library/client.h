@@ -76,6 +76,9 @@ class Client {
   // Returns once the log is compacted. That may take minutes, so the timeout does not apply.
   absl::Status Compact();
 
+  // Compacts likewise, and returns the name of a checkpoint that lasts as long as the connection.
+  absl::StatusOr<std::string> MakeCheckpoint();
+
   // Sends any command whose reply is a string or a status, and returns that text.
   absl::StatusOr<std::string> Call(std::string_view command,
                                    const std::vector<std::string>& arguments = {});

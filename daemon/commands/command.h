@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
 #include "daemon/resp/reply.h"
+#include "storage/files/checkpoint.h"
 #include "storage/key.h"
 #include "storage/live/keyspace.h"
 
@@ -34,6 +36,7 @@ class Client {
   std::string name;
   std::string library_name;
   std::string library_version;
+  std::optional<Checkpoint> checkpoint;
 
  protected:
   ~Client() = default;

@@ -46,7 +46,24 @@ absl::StatusOr<bool> DataFolder::HasTotalsFiles() const {
   return std::ranges::any_of(names, [](const std::string& name) { return name.ends_with(".sst"); });
 }
 
+absl::Status DataFolder::CheckFinished() const {
+  HITD_ASSIGN_OR_RETURN(const auto names, ListIfPresent(root_));
+  for (const std::string& name : names) {
+    if (root_ / name == unfinished_backup()) {
+      return absl::FailedPreconditionError(fmt::format(
+          "{} is a backup that did not finish; remove it and use another backup", root_.string()));
+    }
+    if (root_ / name == unfinished_repair()) {
+      return absl::FailedPreconditionError(fmt::format(
+          "a repair of {0} did not finish; complete it with: hit-admin repair --data-dir {0}",
+          root_.string()));
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<bool> DataFolder::HoldsData() const {
+  if (absl::IsFailedPrecondition(CheckFinished())) return true;
   HITD_ASSIGN_OR_RETURN(const auto segments, ListSegments());
   return segments.empty() ? HasTotalsFiles() : true;
 }

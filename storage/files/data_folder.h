@@ -18,6 +18,9 @@ class DataFolder {
   Path log_dir() const { return root_ / "log"; }
   Path totals_dir() const { return root_ / "totals"; }
   Path checkpoints_dir() const { return root_ / "checkpoints"; }
+  // While either exists, hit-admin has not finished and the folder is no store.
+  Path unfinished_backup() const { return root_ / "unfinished-backup"; }
+  Path unfinished_repair() const { return root_ / "unfinished-repair"; }
   Path SegmentPath(uint64_t number) const;
 
   // In rising order; none if there is no log folder.
@@ -26,6 +29,8 @@ class DataFolder {
 
   // Whether RocksDB has written any row here, or begun to.
   absl::StatusOr<bool> HasTotalsFiles() const;
+  // Refuses a folder that an interrupted backup or repair left.
+  absl::Status CheckFinished() const;
   // Whether any part of a store is here, whole or not.
   absl::StatusOr<bool> HoldsData() const;
 

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "storage/files/checkpoint.h"
 #include "storage/fold/replay.h"
 #include "storage/fold/sorted_entries.h"
 #include "storage/status_macros.h"
@@ -36,6 +37,8 @@ TotalsBatch BatchOf(const MemoryTable& changes) {
 
 absl::Status FoldStep(const DataFolder& folder, Totals& totals, const LogPosition& end,
                       size_t memory_bytes) {
+  // Their links cost no space until a fold lets RocksDB replace the files.
+  Checkpoint::Sweep(folder);
   HITD_RETURN_IF_ERROR(totals.OpenForWriting());
   TotalsState state = totals.state().value();
   if (state.position != end) {

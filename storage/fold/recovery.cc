@@ -24,6 +24,7 @@ absl::StatusOr<bool> LogIsUnused(const DataFolder& folder) {
 }  // namespace
 
 absl::Status CreateIfNew(const DataFolder& folder, Totals& totals) {
+  HITD_RETURN_IF_ERROR(folder.CheckFinished());
   HITD_ASSIGN_OR_RETURN(const bool unused, LogIsUnused(folder));
   if (!unused) return absl::OkStatus();
   HITD_ASSIGN_OR_RETURN(const bool has_totals, folder.HasTotalsFiles());
@@ -44,7 +45,8 @@ absl::Status CreateIfNew(const DataFolder& folder, Totals& totals) {
 }
 
 absl::StatusOr<LogExtent> Inspect(const DataFolder& folder, Totals& totals) {
-  // First, because a newer hitd may also write totals that this RocksDB takes for damaged.
+  HITD_RETURN_IF_ERROR(folder.CheckFinished());
+  // Before the totals, because a newer hitd may write some that this RocksDB takes for damaged.
   HITD_RETURN_IF_ERROR(CheckLogVersion(folder));
   HITD_ASSIGN_OR_RETURN(const bool has_totals, folder.HasTotalsFiles());
   if (has_totals) HITD_RETURN_IF_ERROR(totals.OpenForReading());

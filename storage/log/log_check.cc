@@ -7,25 +7,10 @@
 
 #include <fmt/format.h>
 
-#include "storage/log/segment_reader.h"
 #include "storage/status_macros.h"
 
 namespace hitd {
 namespace {
-
-absl::Status CheckHeader(const DataFolder& folder, const SegmentHeader& expected,
-                         bool may_be_torn) {
-  const Path path = folder.SegmentPath(expected.number);
-  HITD_ASSIGN_OR_RETURN(const auto header, SegmentReader::ReadHeader(folder, expected.number));
-  if (!header) return may_be_torn ? absl::OkStatus() : LogDamage(path, 0, "its header is broken");
-  if (header->store_id != expected.store_id) {
-    return LogDamage(path, 0, "it belongs to another store than the totals beside it");
-  }
-  if (*header != expected) {
-    return LogDamage(path, 0, fmt::format("its header calls it segment {}", header->number));
-  }
-  return absl::OkStatus();
-}
 
 // Advances `extent` through the segment that it ends in, and into the next if this one is sealed.
 absl::Status CheckSegment(const DataFolder& folder, const StoreId& store_id, LogExtent& extent) {
@@ -54,15 +39,7 @@ absl::Status CheckSegment(const DataFolder& folder, const StoreId& store_id, Log
   if (end.segment != number) return absl::OkStatus();
 
   extent.torn_bytes = reader.size_bytes() - std::min(end.offset, reader.size_bytes());
-  for (uint64_t offset = end.offset;;) {
-    HITD_ASSIGN_OR_RETURN(const std::optional<Frame> later, reader.FirstFrameFrom(offset));
-    if (!later) return absl::OkStatus();
-    if (later->synced_sequence > end.sequence) {
-      return LogDamage(path, end.offset,
-                       fmt::format("frame {} was synced and is now unreadable", end.sequence + 1));
-    }
-    offset = later->end_offset();
-  }
+  return CheckTorn(reader, path, end);
 }
 
 absl::Status CheckUnused(const DataFolder& folder, const SegmentHeader& segment,
@@ -78,6 +55,32 @@ absl::Status CheckUnused(const DataFolder& folder, const SegmentHeader& segment,
 }
 
 }  // namespace
+
+absl::Status CheckHeader(const DataFolder& folder, const SegmentHeader& expected,
+                         bool may_be_torn) {
+  const Path path = folder.SegmentPath(expected.number);
+  HITD_ASSIGN_OR_RETURN(const auto header, SegmentReader::ReadHeader(folder, expected.number));
+  if (!header) return may_be_torn ? absl::OkStatus() : LogDamage(path, 0, "its header is broken");
+  if (header->store_id != expected.store_id) {
+    return LogDamage(path, 0, "it belongs to another store than the totals beside it");
+  }
+  if (*header != expected) {
+    return LogDamage(path, 0, fmt::format("its header calls it segment {}", header->number));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckTorn(SegmentReader& reader, const Path& path, const LogPosition& stop) {
+  for (uint64_t offset = stop.offset;;) {
+    HITD_ASSIGN_OR_RETURN(const std::optional<Frame> later, reader.FirstFrameFrom(offset));
+    if (!later) return absl::OkStatus();
+    if (later->synced_sequence > stop.sequence) {
+      return LogDamage(path, stop.offset,
+                       fmt::format("frame {} was synced and is now unreadable", stop.sequence + 1));
+    }
+    offset = later->end_offset();
+  }
+}
 
 absl::Status CheckLogVersion(const DataFolder& folder) {
   HITD_ASSIGN_OR_RETURN(const std::vector<uint64_t> segments, folder.ListSegments());

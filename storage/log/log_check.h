@@ -4,6 +4,7 @@
 
 #include "storage/files/data_folder.h"
 #include "storage/log/format.h"
+#include "storage/log/segment_reader.h"
 
 namespace hitd {
 
@@ -13,6 +14,12 @@ struct LogExtent {
   uint64_t frame_bytes = 0;  // From the start to the end.
   uint64_t torn_bytes = 0;   // What a crash left behind it. None of that was known to be synced.
 };
+
+// DataLoss unless the segment has that header, or has none yet and `may_be_torn`.
+absl::Status CheckHeader(const DataFolder& folder, const SegmentHeader& expected, bool may_be_torn);
+
+// DataLoss if a later frame of the segment shows that the unreadable one at `stop` was synced.
+absl::Status CheckTorn(SegmentReader& reader, const Path& path, const LogPosition& stop);
 
 // Refuses a log of a format that this build cannot read.
 absl::Status CheckLogVersion(const DataFolder& folder);

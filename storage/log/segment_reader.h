@@ -5,8 +5,8 @@
 #include <optional>
 #include <string_view>
 
-#include "storage/encoding/byte_buffer.h"
 #include "storage/files/data_folder.h"
+#include "storage/files/read_window.h"
 #include "storage/log/format.h"
 
 namespace hitd {
@@ -26,21 +26,21 @@ class SegmentReader {
   static absl::StatusOr<SegmentReader> Open(const DataFolder& folder, const StoreId& store_id,
                                             uint64_t number);
 
-  uint64_t size_bytes() const { return file_->size_bytes(); }
+  uint64_t size_bytes() const { return file_.size_bytes(); }
 
   absl::StatusOr<std::optional<Frame>> FrameAt(uint64_t offset);
   absl::StatusOr<std::optional<Frame>> FirstFrameFrom(uint64_t offset);
   // Empty if the file ends before them.
-  absl::StatusOr<std::string_view> BytesAt(uint64_t offset, size_t size_bytes);
+  absl::StatusOr<std::string_view> BytesAt(uint64_t offset, size_t size_bytes) {
+    return file_.BytesAt(offset, size_bytes);
+  }
 
  private:
   SegmentReader(std::unique_ptr<ReadFile> file, uint64_t salt)
       : file_(std::move(file)), salt_(salt) {}
 
-  std::unique_ptr<ReadFile> file_;
+  ReadWindow file_;
   uint64_t salt_;
-  ByteBuffer window_;
-  uint64_t window_offset_ = 0;
 };
 
 }  // namespace hitd

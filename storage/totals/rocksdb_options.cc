@@ -87,6 +87,7 @@ rocksdb::BlockBasedTableOptions TableOptions(size_t cache_bytes) {
   table.partition_filters = true;
   table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
   table.block_size = 2048;
+  // maintenance/table_reader.cc reads blocks of this checksum and version, uncompressed.
   table.checksum = rocksdb::kXXH3;  // Debian's build computes CRC32C in software.
   table.format_version = 5;         // The same files from every release of RocksDB.
   return table;

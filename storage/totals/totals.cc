@@ -7,38 +7,13 @@
 #include <fmt/format.h>
 #include <rocksdb/db.h>
 #include <rocksdb/utilities/checkpoint.h>
-#include <rocksdb/version.h>
 
 #include "storage/encoding/value_coding.h"
 #include "storage/status_macros.h"
+#include "storage/totals/rocksdb_calls.h"
 #include "storage/totals/rocksdb_options.h"
 
 namespace hitd {
-namespace {
-
-absl::Status Translate(const rocksdb::Status& status, std::string_view action, const Path& path) {
-  if (status.ok()) return absl::OkStatus();
-  if (status.IsCorruption() || status.IsPathNotFound() || status.IsNotFound()) {
-    return absl::DataLossError(fmt::format("{} is damaged: {}", path.string(), status.ToString()));
-  }
-  return absl::UnavailableError(
-      fmt::format("cannot {} {}: {}", action, path.string(), status.ToString()));
-}
-
-rocksdb::Status OpenDatabase(const rocksdb::Options& options, const Path& path, bool writable,
-                             std::unique_ptr<rocksdb::DB>& db) {
-#if ROCKSDB_MAJOR >= 10
-  std::unique_ptr<rocksdb::DB> opened;
-#else
-  rocksdb::DB* opened = nullptr;
-#endif
-  rocksdb::Status status = writable ? rocksdb::DB::Open(options, path, &opened)
-                                    : rocksdb::DB::OpenForReadOnly(options, path, &opened);
-  db = std::unique_ptr<rocksdb::DB>(std::exchange(opened, nullptr));
-  return status;
-}
-
-}  // namespace
 
 TotalsBatch::TotalsBatch(size_t expected_bytes)
     : batch_(std::make_unique<rocksdb::WriteBatch>(expected_bytes)) {}
