@@ -34,6 +34,7 @@ add_library(hitd_storage STATIC
   table/index.cc
   table/pages.cc
   table/memory_table.cc
+  totals/ordered_env.cc
   totals/rocksdb_calls.cc
   totals/rocksdb_options.cc
   totals/rows.cc

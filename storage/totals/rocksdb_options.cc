@@ -77,6 +77,15 @@ class ForgottenWriters final : public rocksdb::CompactionFilterFactory {
   int64_t started_ms_;
 };
 
+// RocksDB takes a torn record at the end of its MANIFEST for damage. So each change writes a new
+// MANIFEST, which counts only once it is synced and CURRENT names it.
+void NeverAppendToManifest(auto& options) {
+  options.max_manifest_file_size = 0;
+  if constexpr (requires { options.max_manifest_space_amp_pct; }) {
+    options.max_manifest_space_amp_pct = 0;  // Newer releases would raise the limit.
+  }
+}
+
 rocksdb::BlockBasedTableOptions TableOptions(size_t cache_bytes) {
   rocksdb::BlockBasedTableOptions table;
   // Indexes and filters are cut in pieces and kept in the cache, so that their memory does not
@@ -105,8 +114,8 @@ rocksdb::Options MakeRocksDbOptions(rocksdb::Env* env, const Clock& clock, size_
   options.stats_persist_period_sec = 0;
   options.max_open_files = Totals::kMaxOpenFiles;
   options.max_file_opening_threads = 1;
-  options.max_manifest_file_size = size_t{4} << 20;
   options.allow_fallocate = false;
+  NeverAppendToManifest(options);
 
   // Each commit flushes its own memtable. One that failed must not be finished by the close.
   options.write_buffer_size = size_t{1} << 30;

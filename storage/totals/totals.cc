@@ -10,6 +10,7 @@
 
 #include "storage/encoding/value_coding.h"
 #include "storage/status_macros.h"
+#include "storage/totals/ordered_env.h"
 #include "storage/totals/rocksdb_calls.h"
 #include "storage/totals/rocksdb_options.h"
 
@@ -32,8 +33,9 @@ void TotalsBatch::Set(Space space, std::string_view name, const Value& value) {
 
 Totals::Totals(const DataFolder& folder, const Clock& clock, size_t cache_bytes)
     : path_(folder.totals_dir()),
-      options_(std::make_unique<rocksdb::Options>(
-          MakeRocksDbOptions(folder.files().rocksdb_env(), clock, cache_bytes))),
+      env_(MakeOrderedEnv(folder.files().rocksdb_env())),
+      options_(
+          std::make_unique<rocksdb::Options>(MakeRocksDbOptions(env_.get(), clock, cache_bytes))),
       closed_because_(absl::FailedPreconditionError("the totals are not open")) {}
 
 Totals::~Totals() = default;

@@ -85,6 +85,7 @@ class Totals {
                         bool& more) const;
 
   Path path_;
+  std::unique_ptr<rocksdb::Env> env_;
   std::unique_ptr<rocksdb::Options> options_;
   mutable std::shared_mutex reopening_;
   std::unique_ptr<rocksdb::DB> db_;
