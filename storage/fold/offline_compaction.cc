@@ -18,7 +18,7 @@ absl::Status CompactOffline(const DataFolder& folder, const Clock& clock,
 
   const StoreId store_id = totals.state()->store_id;
   HITD_ASSIGN_OR_RETURN(const auto tail, SegmentWriter::Recover(folder, store_id, extent));
-  HITD_RETURN_IF_ERROR(SegmentWriter::Create(folder, store_id, end.segment + 1).status());
+  HITD_RETURN_IF_ERROR(tail->CreateSuccessor(folder).status());
   HITD_RETURN_IF_ERROR(tail->Seal(end.sequence, clock.UnixMs()));
   return Fold(folder, totals, LogPosition::StartOf(end.segment + 1, end.sequence),
               memory.fold_bytes);

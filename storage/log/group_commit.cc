@@ -109,8 +109,7 @@ absl::Status GroupCommit::RunJob() {
   job_.elapsed = clock_.Now() - start;
   if (!job_.rotate) return absl::OkStatus();
 
-  const SegmentHeader& header = writer_->header();
-  job_.successor = SegmentWriter::Create(folder_, header.store_id, header.number + 1);
+  job_.successor = writer_->CreateSuccessor(folder_);
   return job_.successor.ok() ? writer_->Seal(job_.last_sequence, clock_.UnixMs())
                              : absl::OkStatus();
 }

@@ -56,6 +56,12 @@ absl::Status SegmentWriter::Append(Frame frame, ByteBuffer& bytes) {
   return Write(bytes.view());
 }
 
+absl::StatusOr<std::unique_ptr<SegmentWriter>> SegmentWriter::CreateSuccessor(
+    const DataFolder& folder) {
+  HITD_RETURN_IF_ERROR(Reserve(size_bytes_, Frame::kHeaderBytes));
+  return Create(folder, header_.store_id, header_.number + 1);
+}
+
 absl::Status SegmentWriter::Seal(uint64_t last_sequence, int64_t time_ms) {
   std::array<char, Frame::kHeaderBytes> marker{};
   Frame{size_bytes_, last_sequence + 1, last_sequence, time_ms}.EncodeHeader(salt_, marker.data());

@@ -39,6 +39,10 @@ class SegmentWriter {
     return file_->Reserve(offset, size_bytes);
   }
 
+  // Creates the next segment, and makes sure that Seal() will not find the disk full. If it fails,
+  // this segment may stay in use.
+  absl::StatusOr<std::unique_ptr<SegmentWriter>> CreateSuccessor(const DataFolder& folder);
+
   // Writes and syncs the end marker. Every frame must be synced and the next segment created, so
   // that a reader who finds the marker can tell that nothing is missing.
   absl::Status Seal(uint64_t last_sequence, int64_t time_ms);
