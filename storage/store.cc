@@ -45,6 +45,7 @@ absl::StatusOr<Store::Recovered> Store::Recover(const DataFolder& folder, const 
   auto totals = std::make_unique<Totals>(folder, clock, memory.cache_bytes);
   HITD_RETURN_IF_ERROR(CreateIfNew(folder, *totals));
   HITD_ASSIGN_OR_RETURN(const LogExtent extent, Inspect(folder, *totals));
+  HITD_RETURN_IF_ERROR(SettleCreation(*totals, extent));
 
   // The log goes back into memory, which is far quicker than folding it before serving.
   TotalsState state = totals->state().value();
