@@ -56,7 +56,11 @@ size_t RespSession::RunBatch(std::string_view input) {
   const Keyspace& keyspace = server_.store.keyspace();
   keyspace.Prefetch(batch_.keys());
   for (const Request& request : batch_.requests()) {
-    if (!keyspace.HoldsEveryKey() && load_status_.ok() && !IsResident(request)) [[unlikely]] {
+    const bool resident = keyspace.HoldsEveryKey() || IsResident(request);
+    if (!load_status_.ok()) [[unlikely]] {
+      // The unreadable key may belong to a later request, which will find that out for itself.
+      if (resident) load_status_ = absl::OkStatus();
+    } else if (!resident) [[unlikely]] {
       const size_t begin = request.begin;
       LoadKeys(input.substr(begin));
       return begin;

@@ -95,7 +95,11 @@ rocksdb::BlockBasedTableOptions TableOptions(size_t cache_bytes) {
   table.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;
   table.partition_filters = true;
   table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
+  table.metadata_block_size = size_t{32} << 10;
+  // A cold read wants one small row, so blocks are small and carry a hash index.
   table.block_size = 2048;
+  table.block_restart_interval = 8;
+  table.data_block_index_type = rocksdb::BlockBasedTableOptions::kDataBlockBinaryAndHash;
   // maintenance/table_reader.cc reads blocks of this checksum and version, uncompressed.
   table.checksum = rocksdb::kXXH3;  // Debian's build computes CRC32C in software.
   table.format_version = 5;         // The same files from every release of RocksDB.
@@ -125,7 +129,13 @@ rocksdb::Options MakeRocksDbOptions(rocksdb::Env* env, const Clock& clock, size_
   options.bytes_per_sync = size_t{1} << 20;  // So that no burst holds up the log's syncs.
 
   options.compression = rocksdb::kNoCompression;
+  // Folds touch keys all over the range. Levels that differ little keep the rewriting down.
   options.level_compaction_dynamic_level_bytes = true;
+  options.max_bytes_for_level_base = size_t{64} << 20;
+  options.max_bytes_for_level_multiplier = 5;
+  options.target_file_size_base = size_t{32} << 20;
+  // The last level's filter would take most of the cache, and cost a miss nearly as much as a read.
+  options.optimize_filters_for_hits = true;
   options.compaction_filter_factory = std::make_shared<ForgottenWriters>(clock);
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(TableOptions(cache_bytes)));
   return options;

@@ -1,5 +1,8 @@
 import random
+import signal
+import socket
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
@@ -103,6 +106,21 @@ def test_unfinished_requests_cannot_fill_the_memory(start_daemon):
                 pass
         wait_until(lambda: daemon.info()["evicted_clients"] == "1")
         assert daemon.call("INCR", "a") == 1
+
+
+def test_a_burst_of_connections_waits_in_the_backlog(daemon):
+    backlog = int(Path("/proc/sys/net/core/somaxconn").read_text())
+    count = min(backlog, 2000)
+    daemon.process.send_signal(signal.SIGSTOP)
+    try:
+        for _ in range(count):
+            # As PHP connects: a full backlog is an error at once.
+            with socket.socket(socket.AF_UNIX, socket.SOCK_STREAM | socket.SOCK_NONBLOCK) as client:
+                client.connect(str(daemon.socket))
+                client.send(b"INCR k\n")
+    finally:
+        daemon.process.send_signal(signal.SIGCONT)
+    wait_until(lambda: daemon.call("GET", "k") == b"%d" % count)
 
 
 def test_the_cap_on_connections(start_daemon):
