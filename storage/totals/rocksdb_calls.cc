@@ -1,7 +1,9 @@
 #include "storage/totals/rocksdb_calls.h"
 
+#include <string>
 #include <utility>
 
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 #include <rocksdb/version.h>
 
@@ -10,7 +12,9 @@ namespace hitd {
 absl::Status Translate(const rocksdb::Status& status, std::string_view action, const Path& path) {
   if (status.ok()) return absl::OkStatus();
   if (status.IsCorruption() || status.IsPathNotFound() || status.IsNotFound()) {
-    return absl::DataLossError(fmt::format("{} is damaged: {}", path.string(), status.ToString()));
+    // For a missing table it goes on to try LevelDB's suffix, and then reports that name.
+    const std::string cause = absl::StrReplaceAll(status.ToString(), {{".ldb:", ".sst:"}});
+    return absl::DataLossError(fmt::format("{} is damaged: {}", path.string(), cause));
   }
   return absl::UnavailableError(
       fmt::format("cannot {} {}: {}", action, path.string(), status.ToString()));
