@@ -1,0 +1,71 @@
+#include "tests/simulation/model.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "tests/simulation/violation.h"
+
+namespace hitd::simulation {
+
+KeyId Model::AddKey(Space space, std::string_view name) {
+  cells_.push_back({Key(space, Keep(name))});
+  return cells_.size() - 1;
+}
+
+const Value& Model::Read(KeyId id) {
+  command_needs_ = std::max(command_needs_, cells_[id].changed);
+  return cells_[id].value;
+}
+
+Census Model::ReadCensus(Space database) {
+  command_needs_ = everything();
+  Census census;
+  for (const Cell& cell : cells_) {
+    if (cell.key.space != database || !cell.value.exists()) continue;
+    ++census.keys;
+    census.value_bytes += cell.value.bytes.size();
+  }
+  return census;
+}
+
+void Model::Write(KeyId id, Value value) {
+  value.bytes = Keep(value.bytes);
+  changes_.push_back({id, std::exchange(cells_[id].value, value)});
+  command_needs_ = cells_[id].changed = everything();
+}
+
+Model::Mark Model::EndCommand(uint64_t frame) {
+  for (; command_start_ < changes_.size(); ++command_start_) changes_[command_start_].frame = frame;
+  return std::exchange(command_needs_, 0);
+}
+
+void Model::MustSurviveKill(Mark mark) { survives_kill_ = std::max(survives_kill_, mark); }
+
+void Model::MustSurvivePowerCut(Mark mark) {
+  MustSurviveKill(mark);
+  survives_power_cut_ = std::max(survives_power_cut_, mark);
+}
+
+size_t Model::Recover(uint64_t last_frame) {
+  const Mark promised = power_was_cut_ ? survives_power_cut_ : survives_kill_;
+  const uint64_t lowest = promised == 0 ? recovered_frame_ : changes_[promised - 1].frame;
+  const uint64_t highest = changes_.empty() ? recovered_frame_ : changes_.back().frame;
+  if (last_frame < lowest || last_frame > highest) {
+    throw Violation(fmt::format("the log ends at frame {}, but {} was acknowledged and {} was sent",
+                                last_frame, lowest, highest));
+  }
+  size_t lost = 0;
+  for (; !changes_.empty() && changes_.back().frame > last_frame; changes_.pop_back(), ++lost) {
+    cells_[changes_.back().id].value = changes_.back().before;
+  }
+  changes_.clear();
+  for (Cell& cell : cells_) cell.changed = 0;
+  command_start_ = survives_kill_ = survives_power_cut_ = 0;
+  recovered_frame_ = last_frame;
+  power_was_cut_ = false;
+  return lost;
+}
+
+}  // namespace hitd::simulation

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "storage/key.h"
+#include "storage/value.h"
+
+namespace hitd::simulation {
+
+using KeyId = size_t;
+
+// What the store must hold. Commands run one at a time, so a crash may only take back the latest
+// of them, whole, and none that a reply has vouched for. That puts every key between what was
+// acknowledged and what was sent.
+class Model {
+ public:
+  // How many of the changes since the last recovery something rests on.
+  using Mark = size_t;
+
+  KeyId AddKey(Space space, std::string_view name);
+  const Key& key(KeyId id) const { return cells_[id].key; }
+  size_t key_count() const { return cells_.size(); }
+
+  const Value& Read(KeyId id);
+  Census ReadCensus(Space database);
+  void Write(KeyId id, Value value);
+  // Ends a command whose changes went into `frame`. Returns what its reply shows or depends on.
+  Mark EndCommand(uint64_t frame);
+
+  Mark everything() const { return changes_.size(); }
+  void MustSurviveKill(Mark mark);
+  void MustSurvivePowerCut(Mark mark);
+
+  void NotePowerCut() { power_was_cut_ = true; }
+  // Takes back the commands after `last_frame`, where the store says that its log now ends. The
+  // reads that follow show whether that is so. Returns how many changes were lost.
+  size_t Recover(uint64_t last_frame);
+
+ private:
+  struct Cell {
+    Key key;
+    Value value;
+    Mark changed = 0;
+  };
+  struct Change {
+    KeyId id;
+    Value before;
+    uint64_t frame = 0;
+  };
+
+  std::string_view Keep(std::string_view bytes) { return *kept_.emplace(bytes).first; }
+
+  std::set<std::string> kept_;  // What the keys and values borrow.
+  std::vector<Cell> cells_;
+  std::vector<Change> changes_;
+  Mark command_start_ = 0;
+  Mark command_needs_ = 0;
+  Mark survives_kill_ = 0;
+  Mark survives_power_cut_ = 0;
+  uint64_t recovered_frame_ = 0;
+  bool power_was_cut_ = false;
+};
+
+}  // namespace hitd::simulation
