@@ -1,17 +1,14 @@
 #include "tools/access/data_access.h"
 
-#include <grp.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <chrono>
 #include <optional>
 #include <thread>
 #include <utility>
+#include <variant>
 
 #include <fmt/format.h>
 
-#include "storage/files/data_folder.h"
+#include "storage/files/data_lock.h"
 #include "storage/status_macros.h"
 
 namespace hitd {
@@ -20,21 +17,9 @@ namespace {
 constexpr auto kRetry = std::chrono::milliseconds(20);
 // Far longer than a start takes.
 constexpr auto kPatienceWithDaemon = std::chrono::seconds(60);
+constexpr int kAttempts = 3;
 
-absl::Status BecomeOwner(const DataFolder& folder) {
-  if (geteuid() != 0) return absl::OkStatus();
-  // The daemon made these two, whoever made the folder around them.
-  struct stat info {};
-  if (lstat(folder.log_dir().c_str(), &info) != 0 &&
-      lstat(folder.totals_dir().c_str(), &info) != 0) {
-    return PathError("find the owner of", folder.root());
-  }
-  if (info.st_uid == 0) return absl::OkStatus();
-  if (setgroups(0, nullptr) != 0 || setgid(info.st_gid) != 0 || setuid(info.st_uid) != 0) {
-    return PathError("become the owner of", folder.root());
-  }
-  return absl::OkStatus();
-}
+using DataAccess = std::variant<DataLock, Client>;
 
 // The lock's text may be that of a daemon that was killed, and its socket another's by now.
 absl::StatusOr<Client> ConnectToHolder(const Holder& holder) {
@@ -42,19 +27,6 @@ absl::StatusOr<Client> ConnectToHolder(const Holder& holder) {
   HITD_ASSIGN_OR_RETURN(const std::string info, client.Call("INFO", {"server"}));
   if (info.find(fmt::format("\nprocess_id:{}\r", holder.pid)) != std::string::npos) return client;
   return absl::UnavailableError(fmt::format("another server answers on {}", holder.socket));
-}
-
-}  // namespace
-
-absl::Status EnterDataFolder(const Path& data_dir) {
-  umask(077);
-  const DataFolder folder(RealFileSystem(), data_dir);
-  HITD_ASSIGN_OR_RETURN(const bool holds_data, folder.HoldsData());
-  if (!holds_data) {
-    return absl::NotFoundError(fmt::format(
-        "{} holds no hitd data; give the --data-dir that hitd runs with", data_dir.string()));
-  }
-  return BecomeOwner(folder);
 }
 
 absl::StatusOr<DataAccess> ReachData(const Path& data_dir, const std::string& program) {
@@ -78,6 +50,20 @@ absl::StatusOr<DataAccess> ReachData(const Path& data_dir, const std::string& pr
                                                 data_dir.string(), holder->Describe(),
                                                 std::string(client.status().message())));
     }
+  }
+}
+
+}  // namespace
+
+absl::Status WithData(const Path& data_dir, const std::string& program,
+                      absl::FunctionRef<absl::Status()> alone,
+                      absl::FunctionRef<absl::Status(Client&)> through_daemon) {
+  for (int attempt = 1;; ++attempt) {
+    HITD_ASSIGN_OR_RETURN(DataAccess access, ReachData(data_dir, program));
+    if (std::holds_alternative<DataLock>(access)) return alone();
+    absl::Status status = through_daemon(std::get<Client>(access));
+    const bool daemon_left = absl::IsUnknown(status) || absl::IsUnavailable(status);
+    if (!daemon_left || attempt == kAttempts) return status;
   }
 }
 

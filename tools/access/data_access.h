@@ -1,22 +1,19 @@
 #pragma once
 
 #include <string>
-#include <variant>
+
+#include <absl/functional/function_ref.h>
 
 #include "client/library/client.h"
-#include "storage/files/data_lock.h"
 #include "storage/files/file_system.h"
 
 namespace hitd {
 
-// Fails unless `data_dir` holds a store. If root runs the tool, the process becomes the store's
-// owner for good: a file of root's in there would keep the daemon from starting.
-absl::Status EnterDataFolder(const Path& data_dir);
-
-// Either the folder itself, or the daemon that has it.
-using DataAccess = std::variant<DataLock, Client>;
-
-// Waits for other tools, and for a daemon that is starting or stopping.
-absl::StatusOr<DataAccess> ReachData(const Path& data_dir, const std::string& program);
+// Runs `alone` with the folder's DataLock, or `through_daemon` if a daemon has it. It waits for
+// other tools, and for a daemon that is starting or stopping. If `through_daemon` fails as a Client
+// does whose daemon has gone, the job goes to whoever has the folder next.
+absl::Status WithData(const Path& data_dir, const std::string& program,
+                      absl::FunctionRef<absl::Status()> alone,
+                      absl::FunctionRef<absl::Status(Client&)> through_daemon);
 
 }  // namespace hitd

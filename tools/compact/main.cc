@@ -1,6 +1,5 @@
 #include <exception>
 #include <string>
-#include <variant>
 
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
@@ -10,27 +9,23 @@
 #include "storage/fold/recovery.h"
 #include "storage/status_macros.h"
 #include "tools/access/data_access.h"
+#include "tools/access/data_owner.h"
 
 namespace hitd {
 namespace {
 
 constexpr int kExitError = 2;
-constexpr int kAttempts = 3;
 
 absl::Status Compact(const Path& data_dir) {
-  HITD_RETURN_IF_ERROR(EnterDataFolder(data_dir));
-  for (int attempt = 1;; ++attempt) {
-    HITD_ASSIGN_OR_RETURN(DataAccess access, ReachData(data_dir, "hit-compact"));
-    if (std::holds_alternative<DataLock>(access)) {
-      const DataFolder folder(RealFileSystem(), data_dir);
-      return WithRepairAdvice(CompactOffline(folder, Clock(), MemoryPlan::For(kDefaultMemoryBytes)),
-                              folder);
-    }
-    // A daemon that goes away meanwhile leaves the job to whoever has the folder next.
-    absl::Status status = std::get<Client>(access).Compact();
-    if (!(absl::IsUnknown(status) || absl::IsUnavailable(status)) || attempt == kAttempts)
-      return status;
-  }
+  HITD_ASSIGN_OR_RETURN(const Path root, EnterDataFolder(data_dir));
+  const DataFolder folder(RealFileSystem(), root);
+  return WithData(
+      root, "hit-compact",
+      [&] {
+        return WithRepairAdvice(
+            CompactOffline(folder, Clock(), MemoryPlan::For(kDefaultMemoryBytes)), folder);
+      },
+      [](Client& daemon) { return daemon.Compact(); });
 }
 
 int Fail(const std::string& message) {
