@@ -43,3 +43,5 @@ hitd_expose_folder(hitd_storage PUBLIC storage)
 target_link_libraries(hitd_storage
   PUBLIC absl::status absl::statusor absl::function_ref
   PRIVATE hitd_rocksdb PkgConfig::xxhash absl::flat_hash_map fmt::fmt spdlog::spdlog)
+
+add_subdirectory(maintenance)
