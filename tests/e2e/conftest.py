@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness import Daemon
+from stores import build_store
 
 
 @pytest.fixture
@@ -55,3 +56,25 @@ def daemon(start_daemon):
 def client(daemon):
     with daemon.connect() as connection:
         yield connection
+
+
+@pytest.fixture(scope="session")
+def model_store():
+    with tempfile.TemporaryDirectory(prefix="hitd-") as folder:
+        builder = Daemon(Path(folder))
+        try:
+            yield build_store(builder)
+        finally:
+            if builder.running():
+                builder.kill()
+
+
+@pytest.fixture
+def stopped(make_daemon):
+    """The daemon that `store` belongs to."""
+    return make_daemon()
+
+
+@pytest.fixture
+def store(model_store, stopped):
+    return model_store.copy_to(stopped.data_dir)
