@@ -24,7 +24,7 @@ class FrameBuilder {
   }
 
   // With `repeated`, the caller knows that this frame already changes the key. Later increments
-  // of it then share this record, so a hot counter takes a few bytes however often it is hit.
+  // of it then share this record, until a number in it needs another byte.
   void AddIncrement(const Key& key, const Value& value, int64_t delta, bool repeated) {
     if (repeated && Merge(key, value, delta)) return;
     char* record = RoomFor(key.name.size());

@@ -1,0 +1,194 @@
+#include "storage/store.h"
+
+#include <memory>
+#include <string>
+
+#include <gtest/gtest.h>
+
+#include "storage/rules/counter.h"
+#include "storage/rules/once.h"
+#include "tests/storage/scratch_store.h"
+
+namespace hitd {
+namespace {
+
+using std::chrono::hours;
+using std::chrono::milliseconds;
+using std::chrono::seconds;
+
+class StoreTest : public testing::Test {
+ protected:
+  void Open() {
+    store_.reset();
+    store_ = Store::Open(scratch_.folder, options_, executor_, clock_).value();
+    Settle();
+  }
+
+  // Returns when the store wants its next turn.
+  Instant Settle() {
+    while (true) {
+      const Instant due = store_->EndTurn();
+      if (!executor_.RunOne() && due > clock_.Now()) return due;
+    }
+  }
+
+  Keyspace& Prepare(const Key& key) {
+    if (!store_->keyspace().IsResident(key)) {
+      LoadList keys;
+      keys.Add(key);
+      bool loaded = false;
+      store_->Load(std::move(keys), [&](const absl::Status& status) { loaded = status.ok(); });
+      store_->EndTurn();
+      while (!loaded && executor_.RunOne()) {
+      }
+    }
+    store_->keyspace().set_now_ms(clock_.UnixMs());
+    return store_->keyspace();
+  }
+
+  bool TryAdd(const std::string& name) {
+    if (store_->AdmitWrite(100 + name.size()) != Store::Admission::kAdmitted) Settle();
+    if (store_->AdmitWrite(100 + name.size()) != Store::Admission::kAdmitted) return false;
+    const Key key(0, name);
+    Keyspace& keyspace = Prepare(key);
+    if (store_->AdmitWrite(100 + name.size()) != Store::Admission::kAdmitted) return TryAdd(name);
+    return Add(keyspace, key, 1).outcome == AddOutcome::kAdded;
+  }
+
+  int64_t Total(const std::string& name) {
+    const Key key(0, name);
+    return Prepare(key).Read(key).value.total;
+  }
+
+  void Compact() {
+    store_->Compact([](const absl::Status& status) { EXPECT_TRUE(status.ok()) << status; });
+    Settle();
+  }
+
+  void UseLittleMemory() {
+    options_.memory.table_bytes = size_t{512} << 10;
+    options_.memory.chunk_bytes = size_t{16} << 10;
+  }
+
+  ScratchFolder scratch_;
+  ManualClock clock_;
+  ManualExecutor executor_;
+  StoreOptions options_;
+  std::unique_ptr<Store> store_;
+};
+
+TEST_F(StoreTest, WantsNoTurnWhileIdle) {
+  Open();
+  EXPECT_EQ(Settle(), kNever);
+  ASSERT_TRUE(TryAdd("a"));
+  EXPECT_EQ(Settle(), clock_.Now() + seconds(60));
+  clock_.elapsed += seconds(60);
+  EXPECT_EQ(Settle(), kNever);
+  EXPECT_EQ(store_->stats().compaction.count, 1U);
+}
+
+TEST_F(StoreTest, AnIntervalSyncIsDueWithinTheIntervalWhateverTheWallClockDoes) {
+  options_.sync_interval = milliseconds(100);
+  Open();
+  const uint64_t syncs = store_->stats().log_syncs;
+  ASSERT_TRUE(TryAdd("a"));
+  const Instant due = Settle();
+  EXPECT_LE(due, clock_.Now() + milliseconds(100));
+  clock_.jump = -hours(1000);
+  EXPECT_EQ(Settle(), due);
+  EXPECT_EQ(store_->stats().log_syncs, syncs);
+  clock_.elapsed += due - clock_.Now();
+  Settle();
+  EXPECT_EQ(store_->stats().log_syncs, syncs + 1);
+}
+
+TEST_F(StoreTest, ALongLogStartsACompaction) {
+  options_.compaction.log_bytes = 10'000;
+  Open();
+  ASSERT_TRUE(TryAdd(std::string(9000, 'a')));
+  Settle();
+  EXPECT_EQ(store_->stats().compaction.count, 0U);
+  ASSERT_TRUE(TryAdd(std::string(1000, 'b')));
+  Settle();
+  Settle();
+  EXPECT_EQ(store_->stats().compaction.count, 1U);
+}
+
+TEST_F(StoreTest, WritersWaitForACompactionThatFallsBehind) {
+  options_.compaction.log_bytes = 10'000;
+  Open();
+  executor_.folds_stuck = true;
+  const std::string name(1000, 'a');
+  int added = 0;
+  for (; added < 100 && TryAdd(name); ++added) Settle();
+  EXPECT_LT(store_->stats().log_bytes, 32'000U);
+  EXPECT_EQ(Total(name), added);
+  executor_.folds_stuck = false;
+  EXPECT_TRUE(TryAdd(name));
+}
+
+TEST_F(StoreTest, CountersInUseStayWhileOthersPassThrough) {
+  UseLittleMemory();
+  Open();
+  constexpr int kCold = 40'000;
+  for (int i = 0; i < kCold; ++i) {
+    ASSERT_TRUE(TryAdd("cold" + std::to_string(i)));
+    if (i % 200 == 0) Settle();
+  }
+  for (int i = 0; i < 300; ++i) ASSERT_TRUE(TryAdd("hot" + std::to_string(i % 100)));
+  Compact();
+  for (int i = 0; i < kCold; ++i) {
+    ASSERT_EQ(Total("cold" + std::to_string(i)), 1);
+    const std::string hot = "hot" + std::to_string(i / 10 % 100);
+    ASSERT_TRUE(store_->keyspace().IsResident(Key(0, hot))) << i;
+    if (i % 10 == 0) Total(hot);
+  }
+  EXPECT_GT(store_->stats().evictions, uint64_t{kCold});
+  EXPECT_LE(store_->stats().table_bytes, options_.memory.table_bytes / 8 * 9);
+}
+
+TEST_F(StoreTest, DeletedCountersLeaveMemoryOnceFolded) {
+  Open();
+  for (int i = 0; i < 1000; ++i) {
+    const std::string name = std::to_string(i);
+    ASSERT_TRUE(TryAdd(name));
+    ASSERT_TRUE(Delete(store_->keyspace(), Key(0, name)));
+  }
+  Settle();
+  EXPECT_EQ(store_->stats().keys_in_memory, 1000U);
+  Compact();
+  EXPECT_EQ(store_->stats().keys_in_memory, 0U);
+  EXPECT_TRUE(store_->keyspace().HoldsEveryKey());
+}
+
+TEST_F(StoreTest, AWriterOutlivesALeapOfTheClockAndThenLeavesTheDisk) {
+  Open();
+  const Key writer(kWriterSpace, "w");
+  const auto is_remembered = [&] {
+    return CheckOnce(Prepare(writer), writer, 1).verdict == OnceCheck::Verdict::kRepeat;
+  };
+  // Enough folds for RocksDB to rewrite their files, and a restart to empty the memory.
+  const auto rewrite_totals = [&] {
+    for (int i = 0; i < 60; ++i) {
+      ASSERT_TRUE(TryAdd("a"));
+      Compact();
+    }
+  };
+  ASSERT_EQ(store_->AdmitWrite(200), Store::Admission::kAdmitted);
+  RememberOnce(Prepare(writer), writer, 1, "result", 60'000);
+
+  clock_.jump = hours(1000);
+  EXPECT_FALSE(is_remembered());
+  rewrite_totals();
+  clock_.jump = {};
+  Open();
+  EXPECT_TRUE(is_remembered());
+
+  clock_.elapsed = hours(2);
+  rewrite_totals();
+  Open();
+  EXPECT_EQ(store_->stats().keys_in_memory, 1U);
+}
+
+}  // namespace
+}  // namespace hitd
