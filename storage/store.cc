@@ -113,6 +113,7 @@ Store::Admission Store::Reconsider(size_t record_bytes) {
 Store::Admission Store::WaitForCompaction() {
   if (!compactor_.error().ok()) return Refuse(compactor_.error());
   if (!compactor_.running()) compactor_.Hurry();
+  writer_waits_ = true;
   return Admission::kWait;
 }
 
@@ -143,6 +144,8 @@ Instant Store::EndTurn() {
   loader_.Poll(compactor_.folded_sequence());
   Instant next = compactor_.Poll();
   next = std::min(next, log_.Poll());
+  // The writer asks again after this turn. Should it need another fold, a turn must start that.
+  if (std::exchange(writer_waits_, false) && !compactor_.running()) next = Instant();
 
   const bool evicting = evictor_.RunSlice(loader_.horizon_sequence(compactor_.folded_sequence()));
   if (keyspace_.table().Grow(kIdleGrowthBuckets) || evicting) next = Instant();

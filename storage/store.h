@@ -121,6 +121,7 @@ class Store {
   Compactor compactor_;
 
   uint64_t admitted_frame_bytes_ = 0;  // Holds until the turn ends.
+  bool writer_waits_ = false;          // For a compaction, as of the last time that it asked.
   absl::Status refusal_;
   std::deque<SyncWaiter> sync_waiters_;
 };

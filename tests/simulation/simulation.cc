@@ -111,10 +111,6 @@ void RunFaultyProcess(World& world) {
 void RunSeed(uint64_t seed, Sabotage sabotage, Journal& journal) {
   SeedNameHash(seed);
   World world(seed, sabotage, journal);
-  FakeDisk::Handle root;
-  Require(world.disk.MakeDirectory(world.folder.root()) == 0 && world.disk.Open("/", root) == 0 &&
-              world.disk.Sync(root, Sabotage::kNone) == 0,
-          "the data folder cannot be made");
   for (uint64_t left = world.random.Pick({8, 30, 60}); left > 0; --left) RunFaultyProcess(world);
   world.disk.BeginProcess({});
   Serve(world, 20);
@@ -123,18 +119,17 @@ void RunSeed(uint64_t seed, Sabotage sabotage, Journal& journal) {
 
 std::string replay_advice;
 
-void PrintReplayAdvice(int signal) {
+// A failed assertion, in the store or in RocksDB, ends in abort(), which goes on after this.
+void PrintReplayAdvice(int /*signal*/) {
   [[maybe_unused]] const ssize_t written =
       write(STDERR_FILENO, replay_advice.data(), replay_advice.size());
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
 }
 
 }  // namespace
 
 std::optional<std::string> Simulate(uint64_t first_seed, uint64_t power_cuts, Journal& journal,
                                     Sabotage sabotage) {
-  for (const int signal : {SIGABRT, SIGSEGV}) std::signal(signal, PrintReplayAdvice);
+  std::signal(SIGABRT, PrintReplayAdvice);
   for (uint64_t seed = first_seed; journal.total("power cuts") < power_cuts; ++seed) {
     replay_advice = fmt::format(
         "seed {0} failed; replay it with: hitd-simulation --seed {0} --cuts 1 --trace\n", seed);

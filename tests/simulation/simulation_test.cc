@@ -9,6 +9,7 @@
 #include <spdlog/spdlog.h>
 
 #include "tests/simulation/disk/disk_image.h"
+#include "tests/simulation/driver.h"
 
 namespace hitd::simulation {
 namespace {
@@ -97,6 +98,39 @@ TEST_F(SimulationTest, FailsWithoutTheDirectorySyncAfterACreate) {
 
 TEST_F(SimulationTest, FailsWithoutTheFoldSyncs) {
   ExpectCaught(Sabotage::kFoldSyncs, "totals is damaged|seg is missing");
+}
+
+// Too narrow for random faults to find: the room runs out beside one fold, the writer needs the
+// next, and no other client causes a turn.
+TEST_F(SimulationTest, AWriterThatWaitsForASecondFoldGetsIt) {
+  using std::chrono_literals::operator""h;
+  using std::chrono_literals::operator""ms;
+  constexpr size_t kMoreThanReservedBytes = size_t{512} << 10;
+  for (uint64_t seed = 1; seed <= 20; ++seed) {
+    Journal journal;
+    World world(seed, Sabotage::kNone, journal);
+    Driver driver(world, {.compaction = {.every = 1h}});
+    ASSERT_TRUE(driver.Open().ok());
+    const auto write = [&](size_t value_bytes) {
+      OnceWriter& writer = world.workload.writers().front();
+      Command command = world.workload.Once(writer);
+      ++writer.next;
+      command.value_bytes = value_bytes;
+      bool replied = false;
+      driver.Send(
+          command, [] {}, [&] { replied = true; });
+      return driver.RunUntil([&] { return replied; });
+    };
+    ASSERT_TRUE(write(100));
+    driver.Compact([] {});
+    ASSERT_TRUE(write(100));
+    ASSERT_TRUE(write(100));
+    world.disk.BeginProcess({.fill_at_operation = 1,
+                             .room_when_full_bytes = kMoreThanReservedBytes,
+                             .full_for = 900ms});
+    ASSERT_TRUE(write(100));
+    EXPECT_TRUE(write(kMoreThanReservedBytes));
+  }
 }
 
 // Everything that many power cuts leave of `file`, with a dot for each zero.

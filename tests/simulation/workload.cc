@@ -40,10 +40,11 @@ int64_t SumUpTo(uint64_t sequence) { return static_cast<int64_t>(sequence * (seq
 
 Workload::Workload(Random& random, Model& model, Journal& journal)
     : random_(random), model_(model), journal_(journal) {
-  // Only large values make the totals outgrow the first step of the warm-up.
+  // Only large values make the totals outgrow the first step of the warm-up, or a segment the room
+  // that it first reserved.
   const bool large = random.OneIn(8);
   shared_key_count_ = large ? 64 : random.Pick({6, 24, 120});
-  max_value_bytes_ = large ? 40'000 : random.Pick({20, 600});
+  max_value_bytes_ = large ? 400'000 : random.Pick({100, 2000});
   for (size_t i = 0; i < shared_key_count_; ++i) {
     const auto space = random.Pick<Space>({0, 0, 1, kDatabaseCount - 1});
     model.AddKey(space, fmt::format("key{}{}", i, std::string(random.Pick({0, 9, 60}), '_')));
@@ -115,7 +116,7 @@ Command Workload::Delete() {
 
 Command Workload::Set() {
   const KeyId id = random_.Below(shared_key_count_) / kKeysPerByteString * kKeysPerByteString;
-  const size_t size_bytes = random_.Below(max_value_bytes_);
+  const size_t size_bytes = random_.Below(max_value_bytes_ / random_.Pick({1, 10, 10, 100}));
   const uint64_t version = random_.Below(1000);
   return {.name = "set",
           .keys = {id},

@@ -29,7 +29,7 @@ struct World {
   Timeline timeline;
   FakeDisk disk;
   FakeFileSystem files{disk, timeline, random, journal};
-  DataFolder folder{files, "/data"};
+  DataFolder folder{files, "/"};
   Model model;
   Workload workload{random, model, journal};
   bool created = false;  // The store has opened at least once.

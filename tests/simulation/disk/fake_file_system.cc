@@ -88,8 +88,6 @@ FakeFileSystem::FakeFileSystem(FakeDisk& disk, Timeline& timeline, Random& rando
       journal_(journal),
       env_(MakeRocksDbEnv(disk, timeline, random, journal)) {}
 
-FakeFileSystem::~FakeFileSystem() = default;
-
 absl::StatusOr<std::unique_ptr<AppendFile>> FakeFileSystem::Create(const Path& path) {
   FakeDisk::Handle file;
   const int error = disk_.Open(path, file) == 0 ? EEXIST : disk_.Create(path, file);
@@ -144,8 +142,9 @@ absl::StatusOr<uint64_t> FakeFileSystem::FreeBytes(const Path& /*path*/) {
 
 void FakeFileSystem::SpendSyncTime() {
   constexpr Duration kQuickSyncTime = std::chrono::microseconds(200);
+  constexpr Duration kSlowSyncTime = std::chrono::milliseconds(3);
   if (random_.OneIn(slow_spell_ ? 8 : 40)) slow_spell_ = !slow_spell_;
-  timeline_.Spend(slow_spell_ ? kMaxSyncTime : kQuickSyncTime);
+  timeline_.Spend(slow_spell_ ? kSlowSyncTime : kQuickSyncTime);
 }
 
 }  // namespace hitd::simulation

@@ -11,10 +11,7 @@ namespace hitd::simulation {
 // spells on either side of the limit for syncing in place.
 class FakeFileSystem final : public FileSystem {
  public:
-  static constexpr Duration kMaxSyncTime = std::chrono::milliseconds(3);
-
   FakeFileSystem(FakeDisk& disk, Timeline& timeline, Random& random, Journal& journal);
-  ~FakeFileSystem() override;
 
   absl::StatusOr<std::unique_ptr<AppendFile>> Create(const Path& path) override;
   absl::StatusOr<std::unique_ptr<AppendFile>> Reopen(const Path& path, uint64_t offset) override;
