@@ -17,6 +17,7 @@ SEGMENT_HEADER_BYTES = 44
 FRAME_HEADER_BYTES = 40
 FRAMES_PER_SEGMENT = 4
 FOLDED_KEYS = 5000
+TABLES_THAT_START_A_MERGE = 4
 OTHER_USER = 54321
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
@@ -155,22 +156,25 @@ def build_store(daemon):
         totals.update({key: totals.get(key, 0) + delta for key, delta in deltas.items()})
         return {key: totals[key] for key in deltas}
 
-    def table_count_after_compacting():
-        assert client.call("HIT.COMPACT") == "OK"
-        # At four, RocksDB merges them.
-        return wait_until(lambda: len(list(root.glob("totals/*.sst"))) % 4)
+    def table_count():
+        return len(list(root.glob("totals/*.sst")))
 
     with daemon.start().connect() as client:
+        assert client.call("HIT.COMPACT") == "OK"
+        folds_until_merge = TABLES_THAT_START_A_MERGE - table_count()
         add({folded_key(i): i + 1 for i in range(FOLDED_KEYS)})
         assert client.call("HIT.ONCE", "folded-writer", 7, "INCRBY", "once", 5) == 5
         totals["once"] = 5
-        while table_count_after_compacting() > 1:
+        for _ in range(folds_until_merge):
             add({"shared": 1})
+            assert client.call("HIT.COMPACT") == "OK"
+        wait_until(lambda: table_count() == 1)
         add({folded_key(i): 1_000_000 for i in range(0, FOLDED_KEYS, 10)})
         deleted = [folded_key(i) for i in range(5, FOLDED_KEYS, 10)]
         assert client.call("DEL", *deleted) == len(deleted)
         totals.update(dict.fromkeys(deleted, 0))
-        assert table_count_after_compacting() == 2
+        assert client.call("HIT.COMPACT") == "OK"
+        assert table_count() == 2
         folded = dict(totals)
         shutil.copytree(root / "totals", spare / "totals")
 
