@@ -3,25 +3,38 @@ pkg_check_modules(libuv REQUIRED IMPORTED_TARGET GLOBAL libuv)
 
 add_library(hitd_daemon STATIC
   commands/arguments.cc
+  commands/bounded_commands.cc
   commands/command_table.cc
   commands/connection_commands.cc
   commands/counter_commands.cc
+  commands/database_commands.cc
   commands/discovery_commands.cc
+  commands/expiry_commands.cc
+  commands/expiry_options.cc
   commands/info_commands.cc
   commands/key_commands.cc
+  commands/limit_commands.cc
   commands/once_commands.cc
+  commands/scan_cursors.cc
   commands/storage_commands.cc
+  commands/transaction_commands.cc
+  commands/value_commands.cc
   loop/thread_executor.cc
+  memcached/memcached_batch.cc
+  memcached/memcached_commands.cc
+  memcached/memcached_session.cc
   net/connection.cc
   net/connections.cc
   net/listener.cc
   net/socket_file.cc
+  net/store_session.cc
   process.cc
   resp/inline_words.cc
   resp/reply.cc
   resp/request_batch.cc
   resp/request_parser.cc
   resp/resp_session.cc
+  resp/transaction.cc
   server.cc
   settings.cc)
 hitd_expose_folder(hitd_daemon PUBLIC daemon)

@@ -19,6 +19,7 @@
 #include <CLI/CLI.hpp>
 
 #include "client/location/socket_location.h"
+#include "storage/rules/calendar.h"
 
 namespace hitd::daemon {
 namespace {
@@ -37,8 +38,8 @@ class ConfigFile final : public CLI::ConfigBase {
     std::set<std::string> names;
     for (CLI::ConfigItem& item : lines_read) {
       item.name = absl::StrReplaceAll(absl::AsciiStrToLower(item.name), {{"_", "-"}});
-      // CLI11 reads a line without `=` as a switch, and hitd has none.
-      if (item.inputs == std::vector<std::string>{"true"}) {
+      // CLI11 reads a line without `=` as a switch.
+      if (item.inputs == std::vector<std::string>{"true"} && item.name != "allow-flush") {
         throw CLI::ConfigError(fmt::format("'{}' has no value", item.name));
       }
       if (item.inputs.size() > 1 || !names.insert(item.name).second) {
@@ -78,6 +79,14 @@ Path ParsePath(const std::string& flag, const std::string& text) {
                                fmt::format("only a shell expands '{}'; give the full path", text));
   }
   return std::filesystem::absolute(text);
+}
+
+std::string ParseZone(const std::string& flag, const std::string& text) {
+  if (Calendars().Find(text) == nullptr) {
+    throw CLI::ValidationError(flag,
+                               fmt::format("'{}' is not a time zone such as Europe/Berlin", text));
+  }
+  return text;
 }
 
 template <typename T, typename Parse>
@@ -126,6 +135,22 @@ void DeclareFlags(CLI::App& app, Settings& settings) {
             "How long HIT.ONCE remembers a writer")
       ->type_name("DURATION")
       ->default_str(FormatDuration(settings.once_ttl));
+  app.add_option("--values-quota", settings.values_quota_bytes,
+                 "For all values that are not counters. Past it, storing more is refused")
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->type_name("SIZE")
+      ->default_str(fmt::format("{}GiB", settings.values_quota_bytes >> 30));
+  app.add_flag("--allow-flush", settings.allow_flush, "Let clients flush database 0");
+  AddParsed(app, "--timezone", settings.timezone, ParseZone,
+            "For limits per day and the like; by default the system's")
+      ->type_name("ZONE");
+  AddParsed(app, "--memcached-socket", settings.memcached_socket, ParsePath,
+            "Also listen here, for memcached clients")
+      ->type_name("PATH");
+  app.add_option("--memcached-db", settings.memcached_db, "The database that they use")
+      ->check(CLI::Range(0, kDatabaseCount - 1).description(""))
+      ->type_name("N")
+      ->capture_default_str();
 }
 
 // CLI11 would let the config file win over the environment. So variables go in as flags, ahead of
@@ -135,7 +160,7 @@ std::vector<std::string> ArgumentsWithEnvironment(CLI::App& app, int argc,
   std::vector<std::string> arguments(argv + 1, argv + argc);
   std::ranges::reverse(arguments);
   for (const CLI::Option* option : app.get_options()) {
-    if (option->get_expected_min() == 0 && option != app.get_config_ptr()) continue;
+    if (option == app.get_help_ptr() || option == app.get_version_ptr()) continue;
     const std::string& name = option->get_lnames().front();
     const std::string variable =
         "HITD_" + absl::StrReplaceAll(absl::AsciiStrToUpper(name), {{"-", "_"}});
@@ -165,6 +190,9 @@ std::variant<Settings, ExitStatus> ReadSettings(int argc, const char* const* arg
     app.parse(ArgumentsWithEnvironment(app, argc, argv));
     if (settings.data_dir.empty() || settings.socket.empty()) {
       throw CLI::ValidationError("this user has no home folder; give --data-dir and --socket");
+    }
+    if (settings.memcached_socket == settings.socket) {
+      throw CLI::ValidationError("--memcached-socket", "it must differ from --socket");
     }
     if (settings.memory_bytes < kMinMemoryBytes) {
       throw CLI::ValidationError(

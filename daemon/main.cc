@@ -1,4 +1,5 @@
 #include <exception>
+#include <memory>
 #include <string>
 #include <utility>
 #include <variant>
@@ -24,9 +25,14 @@ absl::Status Serve(Settings settings) {
   PrepareProcess();
   HITD_ASSIGN_OR_RETURN(settings.max_connections, FitConnections(settings.max_connections));
   HITD_ASSIGN_OR_RETURN(DataLock lock, LockDataFolder(settings.data_dir, settings.socket));
-  HITD_ASSIGN_OR_RETURN(
-      const auto socket_file,
-      SocketFile::Claim(settings.socket, settings.socket_mode, settings.socket_group));
+  const auto claim = [&](const Path& path) {
+    return SocketFile::Claim(path, settings.socket_mode, settings.socket_group);
+  };
+  HITD_ASSIGN_OR_RETURN(const auto socket_file, claim(settings.socket));
+  std::unique_ptr<SocketFile> memcached_file;
+  if (!settings.memcached_socket.empty()) {
+    HITD_ASSIGN_OR_RETURN(memcached_file, claim(settings.memcached_socket));
+  }
 
   const Clock clock;
   Loop loop;
@@ -36,12 +42,17 @@ absl::Status Serve(Settings settings) {
                                     settings.store_options(), executor, clock));
   const absl::Cleanup stop_jobs_first = [&] { executor.Stop(); };
 
-  // Not before now: a client that writes and leaves would lose its hits if the start failed.
-  HITD_ASSIGN_OR_RETURN(Descriptor socket, socket_file->Listen());
-  Server server(loop.get(), settings, clock, *store, std::move(socket), [&] {
+  Server server(loop.get(), settings, clock, *store, [&] {
     // At worst the next daemon is refused, when it could have waited.
     lock.Announce("hitd", "").IgnoreError();
   });
+  // Not before now: a client that writes and leaves would lose its hits if the start failed.
+  if (memcached_file != nullptr) {
+    HITD_ASSIGN_OR_RETURN(Descriptor socket, memcached_file->Listen());
+    server.ServeMemcached(std::move(socket));
+  }
+  HITD_ASSIGN_OR_RETURN(Descriptor socket, socket_file->Listen());
+  server.ServeRedis(std::move(socket));
   spdlog::info("hitd {} is listening on {} (data in {}, sync {})", HITD_VERSION,
                settings.socket.string(), settings.data_dir.string(),
                FormatSync(settings.sync_interval));

@@ -7,13 +7,15 @@
 
 #include <spdlog/spdlog.h>
 
+#include "daemon/memcached/memcached_session.h"
 #include "daemon/resp/resp_session.h"
 
 namespace hitd::daemon {
 namespace {
 
-// How long a stop waits for a client to read its replies.
-constexpr uint64_t kPatienceMs = 3000;
+// How long a stop waits for a client that reads no reply, and how many times that for a slow one.
+constexpr uint64_t kPatienceMs = 1500;
+constexpr int kPatienceRounds = 40;
 
 bool IsIgnored(int signal) {
   struct sigaction action {};
@@ -23,19 +25,12 @@ bool IsIgnored(int signal) {
 }  // namespace
 
 Server::Server(uv_loop_t* loop, const Settings& settings, const Clock& clock, Store& store,
-               Descriptor listening_socket, std::function<void()> on_stopping)
+               std::function<void()> on_stopping)
     : loop_(loop),
-      connections_(loop, store, settings.max_connections,
-                   ClientLimits::For(settings.memory_bytes).buffer_bytes),
-      state_{settings, clock, store, connections_.stats()},
-      batch_(state_.limits),
-      make_resp_session_([this](Outbox& outbox, std::function<void()> resume) {
-        return std::make_unique<RespSession>(state_, batch_, outbox, std::move(resume));
-      }),
-      listener_(loop, std::move(listening_socket),
-                [this](Descriptor socket) {
-                  connections_.Accept(std::move(socket), make_resp_session_);
-                }),
+      state_{settings, clock, store},
+      memcached_batch_(state_.limits, static_cast<Space>(settings.memcached_db)),
+      connections_(loop, store, settings.max_connections, state_.limits.buffer_bytes,
+                   state_.connections),
       on_stopping_(std::move(on_stopping)),
       before_waiting_(loop, this, uv_prepare_init),
       keep_turning_(loop, this, uv_idle_init),
@@ -47,6 +42,23 @@ Server::Server(uv_loop_t* loop, const Settings& settings, const Clock& clock, St
     uv_signal_start(stop_signals_.emplace_back(loop, this, uv_signal_init).get(),
                     Forward<Server, &Server::BeginStop>, signal);
   }
+}
+
+void Server::ServeRedis(Descriptor listening_socket) {
+  Serve(std::move(listening_socket), [this](Outbox& outbox, std::function<void()> resume) {
+    return std::make_unique<RespSession>(state_, outbox, std::move(resume));
+  });
+}
+
+void Server::ServeMemcached(Descriptor listening_socket) {
+  Serve(std::move(listening_socket), [this](Outbox& outbox, std::function<void()> resume) {
+    return std::make_unique<MemcachedSession>(state_, memcached_batch_, outbox, std::move(resume));
+  });
+}
+
+void Server::Serve(Descriptor listening_socket, SessionFactory make_session) {
+  listeners_.emplace_back(loop_, std::move(listening_socket), connections_,
+                          std::move(make_session));
 }
 
 absl::Status Server::Run() {
@@ -63,6 +75,7 @@ void Server::EndTurn() {
   const Instant due = state_.store.EndTurn();
   if (!state_.store.failure().ok()) return uv_stop(loop_);
   bool again = connections_.EndTurn();
+  for (Listener& listener : listeners_) listener.ResumeIfRoom();
   if (phase_ == Phase::kDraining) again |= ContinueStop();
   WakeAt(again ? Instant() : due);
 }
@@ -90,15 +103,21 @@ void Server::BeginStop() {
   spdlog::info("stopping");
   phase_ = Phase::kDraining;
   on_stopping_();
-  listener_.StopListening();
+  for (Listener& listener : listeners_) listener.StopListening();
   connections_.StopReading();
   uv_timer_start(patience_.get(), Forward<Server, &Server::DropUnreadReplies>, kPatienceMs,
                  kPatienceMs);
 }
 
+void Server::DropUnreadReplies() {
+  connections_.DropUnreadReplies(++patience_rounds_ >= kPatienceRounds);
+}
+
 bool Server::ContinueStop() {
-  if (listener_.AcceptWaiting(connections_.vacancies()) || connections_.stats().open > 0)
-    return false;
+  for (Listener& listener : listeners_) {
+    if (listener.AcceptWaiting(connections_.Room(false))) return false;
+  }
+  if (state_.connections.open > 0) return false;
   phase_ = Phase::kFolding;
   state_.store.Sync([this] {
     // If this fails, the next start finds the counts in the log.

@@ -5,9 +5,9 @@
 
 #include "daemon/loop/gathering.h"
 #include "daemon/loop/handle.h"
+#include "daemon/memcached/memcached_batch.h"
 #include "daemon/net/connections.h"
 #include "daemon/net/listener.h"
-#include "daemon/resp/request_batch.h"
 #include "daemon/server_state.h"
 #include "daemon/settings.h"
 #include "storage/store.h"
@@ -19,7 +19,10 @@ class Server {
  public:
   // `on_stopping` is called when a stop begins.
   Server(uv_loop_t* loop, const Settings& settings, const Clock& clock, Store& store,
-         Descriptor listening_socket, std::function<void()> on_stopping);
+         std::function<void()> on_stopping);
+
+  void ServeRedis(Descriptor listening_socket);
+  void ServeMemcached(Descriptor listening_socket);
 
   // Returns after SIGTERM, once all that clients had sent is applied, synced and answered; or at
   // once with the error, if the log fails.
@@ -28,19 +31,19 @@ class Server {
  private:
   enum class Phase { kServing, kDraining, kFolding };
 
+  void Serve(Descriptor listening_socket, SessionFactory make_session);
   void EndTurn();
   void WakeAt(Instant due);
   void BeginStop();
   // Returns whether it needs another turn at once.
   bool ContinueStop();
-  void DropUnreadReplies() { connections_.DropUnreadReplies(); }
+  void DropUnreadReplies();
 
   uv_loop_t* loop_;
-  Connections connections_;
   ServerState state_;
-  RequestBatch batch_;
-  SessionFactory make_resp_session_;
-  Listener listener_;
+  MemcachedBatch memcached_batch_;
+  Connections connections_;
+  std::list<Listener> listeners_;
   std::function<void()> on_stopping_;
 
   Handle<uv_prepare_t> before_waiting_;
@@ -48,6 +51,7 @@ class Server {
   Handle<uv_timer_t> wake_;
   Instant wake_due_ = kNever;
   Handle<uv_timer_t> patience_;
+  int patience_rounds_ = 0;
   std::list<Handle<uv_signal_t>> stop_signals_;
   Gathering gathering_;
   Phase phase_ = Phase::kServing;

@@ -2,9 +2,12 @@
 
 #include <cstdint>
 
+#include "daemon/commands/scan_cursors.h"
 #include "daemon/net/connections.h"
+#include "daemon/resp/request_batch.h"
 #include "daemon/settings.h"
 #include "storage/clock.h"
+#include "storage/rules/calendar.h"
 #include "storage/store.h"
 
 namespace hitd::daemon {
@@ -14,12 +17,17 @@ struct ServerState {
   const Settings& settings;
   const Clock& clock;
   Store& store;
-  const ConnectionStats& connections;
 
+  ConnectionStats connections;
   ClientLimits limits = ClientLimits::For(settings.memory_bytes);
+  RequestBatch batch{limits};
+  RequestBatch queued_batch{limits};  // The transaction that is about to run.
+  Calendars calendars;
+  ScanCursors cursors{clock.UnixMs()};
   Instant started = clock.Now();
   uint64_t command_count = 0;
   uint64_t refused_write_count = 0;
+  uint64_t binary_client_count = 0;
   uint64_t unanswered_error_count = 0;  // Errors for clients that do not listen.
 };
 

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "storage/clock.h"
 #include "storage/files/file_system.h"
@@ -17,11 +18,12 @@ namespace hitd::daemon {
 struct ClientLimits {
   static ClientLimits For(size_t memory_bytes) {
     constexpr size_t kMemoryPerArgument = 64;
+    constexpr size_t kMillionRepliesBytes = size_t{12} << 20;
     const size_t request_bytes = std::min(size_t{64} << 20, memory_bytes / 16);
     return {.value_bytes = request_bytes / 4,
             .request_bytes = request_bytes,
             .arguments = request_bytes / kMemoryPerArgument,
-            .buffer_bytes = memory_bytes / 8};
+            .buffer_bytes = std::max(memory_bytes / 8, kMillionRepliesBytes)};
   }
 
   size_t value_bytes = 0;
@@ -30,9 +32,14 @@ struct ClientLimits {
   size_t buffer_bytes = 0;  // Of all clients together.
 };
 
+inline constexpr std::string_view kFlushRefusal =
+    "database 0 holds the totals, and is flushed only if hitd runs with --allow-flush";
+
 struct Settings {
+  bool MayFlush(Space database) const { return database != 0 || allow_flush; }
   StoreOptions store_options() const {
-    return {sync_interval, {.every = compact_every}, MemoryPlan::For(memory_bytes)};
+    return {
+        sync_interval, {.every = compact_every}, MemoryPlan::For(memory_bytes), values_quota_bytes};
   }
 
   Path data_dir;
@@ -44,6 +51,11 @@ struct Settings {
   size_t memory_bytes = kDefaultMemoryBytes;
   size_t max_connections = 10000;
   Duration once_ttl = std::chrono::hours(24);
+  uint64_t values_quota_bytes = StoreOptions().values_quota_bytes;
+  bool allow_flush = false;
+  std::string timezone;   // Empty for the system's.
+  Path memcached_socket;  // Empty for none.
+  int memcached_db = 0;
 };
 
 // As the flags spell them.

@@ -23,12 +23,24 @@ add_library(hitd_storage STATIC
   live/evictor.cc
   live/keyspace.cc
   live/loader.cc
+  live/reaper.cc
+  live/scanner.cc
   log/format.cc
+  log/frame_walk.cc
   log/group_commit.cc
   log/log_check.cc
+  log/record.cc
   log/segment_reader.cc
   log/segment_writer.cc
+  query/glob.cc
+  query/key_reader.cc
+  rules/bounded.cc
+  rules/calendar.cc
   rules/counter.cc
+  rules/limit.cc
+  rules/text.cc
+  rules/unsigned_counter.cc
+  rules/values.cc
   store.cc
   table/arena.cc
   table/index.cc
@@ -41,7 +53,7 @@ add_library(hitd_storage STATIC
   totals/totals.cc)
 hitd_expose_folder(hitd_storage PUBLIC storage)
 target_link_libraries(hitd_storage
-  PUBLIC absl::status absl::statusor absl::function_ref
-  PRIVATE hitd_rocksdb PkgConfig::xxhash absl::flat_hash_map fmt::fmt spdlog::spdlog)
+  PUBLIC absl::status absl::statusor absl::function_ref absl::btree absl::node_hash_map absl::flat_hash_map absl::time
+  PRIVATE hitd_rocksdb PkgConfig::xxhash fmt::fmt spdlog::spdlog)
 
 add_subdirectory(maintenance)

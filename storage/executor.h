@@ -9,7 +9,7 @@ namespace hitd {
 class Executor {
  public:
   // A job never waits behind one of another lane.
-  enum class Lane { kLog, kFold, kLoad };
+  enum class Lane { kLog, kFold, kLoad, kQuery };
   static constexpr int kLoadsInFlight = 2;  // The other lanes run one job at a time.
 
   virtual ~Executor() = default;

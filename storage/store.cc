@@ -15,7 +15,7 @@ namespace {
 
 // A frame takes no more commands past this size. One command may make it larger.
 constexpr uint64_t kFrameBytes = uint64_t{1} << 20;
-constexpr size_t kIdleGrowthBuckets = 256;
+constexpr size_t kIdleResizeBuckets = 256;
 
 // A fold is what frees the log, so the log must leave the room that a fold needs.
 uint64_t RoomForCompaction(uint64_t log_bytes, uint64_t totals_bytes) {
@@ -40,9 +40,9 @@ struct Store::Recovered {
   uint64_t unfolded_log_bytes = 0;
 };
 
-absl::StatusOr<Store::Recovered> Store::Recover(const DataFolder& folder, const MemoryPlan& memory,
-                                                const Clock& clock) {
-  auto totals = std::make_unique<Totals>(folder, clock, memory.cache_bytes);
+absl::StatusOr<Store::Recovered> Store::Recover(const DataFolder& folder,
+                                                const MemoryPlan& memory) {
+  auto totals = std::make_unique<Totals>(folder, memory.cache_bytes);
   HITD_RETURN_IF_ERROR(CreateIfNew(folder, *totals));
   HITD_ASSIGN_OR_RETURN(const LogExtent extent, Inspect(folder, *totals));
   HITD_RETURN_IF_ERROR(SettleCreation(*totals, extent));
@@ -50,7 +50,8 @@ absl::StatusOr<Store::Recovered> Store::Recover(const DataFolder& folder, const 
   // The log goes back into memory, which is far quicker than folding it before serving.
   TotalsState state = totals->state().value();
   auto unfolded = std::make_unique<MemoryTable>(memory.chunk_bytes);
-  HITD_RETURN_IF_ERROR(Replay(folder, extent.end, memory.table_bytes / 4 * 3, *unfolded, state));
+  HITD_RETURN_IF_ERROR(
+      Replay(folder, *totals, extent.end, memory.table_bytes / 4 * 3, *unfolded, state));
   HITD_ASSIGN_OR_RETURN(auto tail, SegmentWriter::Recover(folder, state.store_id, extent));
   if (extent.torn_bytes > 0) {
     spdlog::warn("{} ends in {} bytes that a crash left incomplete; they are skipped",
@@ -69,7 +70,7 @@ absl::StatusOr<Store::Recovered> Store::Recover(const DataFolder& folder, const 
 absl::StatusOr<std::unique_ptr<Store>> Store::Open(const DataFolder& folder,
                                                    const StoreOptions& options, Executor& executor,
                                                    const Clock& clock) {
-  absl::StatusOr<Recovered> recovered = Recover(folder, options.memory, clock);
+  absl::StatusOr<Recovered> recovered = Recover(folder, options.memory);
   if (!recovered.ok()) return WithRepairAdvice(recovered.status(), folder);
   return std::unique_ptr<Store>(new Store(folder, options, executor, clock, *std::move(recovered)));
 }
@@ -81,11 +82,14 @@ Store::Store(const DataFolder& folder, const StoreOptions& options, Executor& ex
       totals_(std::move(recovered.totals)),
       log_(folder_, executor, clock, options.sync_interval, std::move(recovered.tail),
            recovered.state.position),
-      keyspace_(std::move(recovered.unfolded), recovered.state.censuses, log_),
+      keyspace_(std::move(recovered.unfolded), recovered.state.censuses, log_,
+                options.values_quota_bytes),
       loader_(*totals_, keyspace_, executor, options.memory.table_bytes),
       evictor_(keyspace_, options.memory.table_bytes),
       compactor_(folder_, *totals_, log_, keyspace_, executor, clock, options.compaction,
-                 options.memory, recovered.unfolded_log_bytes) {
+                 options.memory, recovered.unfolded_log_bytes),
+      scanner_(folder_, *totals_, log_, compactor_, executor, options.memory),
+      reaper_(*this, scanner_, clock) {
   loader_.StartWarmUp(compactor_.folded_sequence());
 }
 
@@ -100,14 +104,23 @@ Store::Admission Store::Reconsider(size_t record_bytes) {
   const absl::Status reserved =
       log_.Reserve(wanted_bytes, RoomForCompaction(compactor_.unfolded_log_bytes() + frame_bytes,
                                                    compactor_.stats().totals_bytes));
-  if (!reserved.ok()) {
-    const bool fold_may_help = compactor_.has_unfolded_frames() && compactor_.error().ok();
-    return fold_may_help ? WaitForCompaction() : Refuse(reserved);
-  }
+  if (!reserved.ok()) return FoldMayMakeRoom(record_bytes) ? WaitForCompaction() : Refuse(reserved);
+  if (record_bytes >= shortage_.record_bytes) shortage_ = {};
   if (!refusal_.ok()) spdlog::info("writes are accepted again");
   refusal_ = absl::OkStatus();
   admitted_frame_bytes_ = std::min(log_.room_bytes(), kFrameBytes);
   return Admission::kAdmitted;
+}
+
+// Smaller writes keep the log from ever being empty, so a large one gives up after two folds: the
+// one that may have been running, and a whole one.
+bool Store::FoldMayMakeRoom(size_t record_bytes) {
+  const uint64_t folds = compactor_.stats().count;
+  if (record_bytes > shortage_.record_bytes) shortage_ = {record_bytes, folds};
+  const bool has_waited =
+      record_bytes == shortage_.record_bytes && folds >= shortage_.since_folds + 2;
+  if (has_waited) shortage_ = {};
+  return compactor_.has_unfolded_frames() && compactor_.error().ok() && !has_waited;
 }
 
 Store::Admission Store::WaitForCompaction() {
@@ -139,16 +152,18 @@ void Store::MakeCheckpoint(const std::function<void(absl::StatusOr<Checkpoint>)>
 }
 
 Instant Store::EndTurn() {
+  Instant next = reaper_.Poll();
   admitted_frame_bytes_ = 0;
   keyspace_.LogCensuses();
   loader_.Poll(compactor_.folded_sequence());
-  Instant next = compactor_.Poll();
+  next = std::min(next, compactor_.Poll());
   next = std::min(next, log_.Poll());
+  scanner_.Poll();
   // The writer asks again after this turn. Should it need another fold, a turn must start that.
   if (std::exchange(writer_waits_, false) && !compactor_.running()) next = Instant();
 
   const bool evicting = evictor_.RunSlice(loader_.horizon_sequence(compactor_.folded_sequence()));
-  if (keyspace_.table().Grow(kIdleGrowthBuckets) || evicting) next = Instant();
+  if (keyspace_.table().ContinueResize(kIdleResizeBuckets) || evicting) next = Instant();
 
   // Last, because a waiter may go on to run commands.
   for (size_t count = sync_waiters_.size();
@@ -168,6 +183,7 @@ StoreStats Store::stats() const {
           .table_bytes = keyspace_.table().memory_bytes(),
           .cold_reads = loader_.cold_read_count(),
           .evictions = evictor_.eviction_count(),
+          .expired_keys = reaper_.deleted_count(),
           .warming_up = loader_.warming_up(),
           .compacting = compactor_.running(),
           .compaction = compactor_.stats()};

@@ -16,6 +16,8 @@
 #include "storage/live/evictor.h"
 #include "storage/live/keyspace.h"
 #include "storage/live/loader.h"
+#include "storage/live/reaper.h"
+#include "storage/live/scanner.h"
 #include "storage/log/group_commit.h"
 #include "storage/memory_plan.h"
 #include "storage/totals/totals.h"
@@ -26,6 +28,7 @@ struct StoreOptions {
   std::optional<Duration> sync_interval;  // None: sync before acknowledging.
   CompactionPolicy compaction;
   MemoryPlan memory = MemoryPlan::For(kDefaultMemoryBytes);
+  uint64_t values_quota_bytes = uint64_t{4} << 30;
 };
 
 struct StoreStats {
@@ -35,6 +38,7 @@ struct StoreStats {
   uint64_t table_bytes = 0;
   uint64_t cold_reads = 0;
   uint64_t evictions = 0;
+  uint64_t expired_keys = 0;
   bool warming_up = false;
   bool compacting = false;
   CompactionStats compaction;
@@ -63,6 +67,11 @@ class Store {
   Keyspace& keyspace() { return keyspace_; }
 
   void Load(LoadList keys, Done done) { loader_.Load(std::move(keys), std::move(done)); }
+  size_t queued_load_bytes() const { return loader_.queued_bytes(); }
+
+  // Of the latest change. A scan that is given it sees everything so far.
+  uint64_t last_sequence() const { return log_.last_sequence(); }
+  void Scan(KeyScan scan, Done done) { scanner_.Scan(std::move(scan), std::move(done)); }
 
   // Whether a command that logs at most `record_bytes` may run now. After kWait, ask again once a
   // turn has ended. After kRefused, refusal() says why.
@@ -97,6 +106,11 @@ class Store {
 
  private:
   struct Recovered;
+  // The largest write that has found no room on the disk.
+  struct Shortage {
+    size_t record_bytes = 0;
+    uint64_t since_folds = 0;
+  };
   struct SyncWaiter {
     uint64_t sequence;
     std::function<void()> done;
@@ -104,10 +118,10 @@ class Store {
 
   Store(const DataFolder& folder, const StoreOptions& options, Executor& executor,
         const Clock& clock, Recovered recovered);
-  static absl::StatusOr<Recovered> Recover(const DataFolder& folder, const MemoryPlan& memory,
-                                           const Clock& clock);
+  static absl::StatusOr<Recovered> Recover(const DataFolder& folder, const MemoryPlan& memory);
 
   Admission Reconsider(size_t record_bytes);
+  bool FoldMayMakeRoom(size_t record_bytes);
   Admission WaitForCompaction();
   Admission Refuse(const absl::Status& cause);
 
@@ -119,9 +133,12 @@ class Store {
   Loader loader_;
   Evictor evictor_;
   Compactor compactor_;
+  Scanner scanner_;
+  Reaper reaper_;
 
   uint64_t admitted_frame_bytes_ = 0;  // Holds until the turn ends.
   bool writer_waits_ = false;          // For a compaction, as of the last time that it asked.
+  Shortage shortage_;
   absl::Status refusal_;
   std::deque<SyncWaiter> sync_waiters_;
 };

@@ -9,7 +9,13 @@
 namespace hitd {
 
 // These numbers are stored.
-enum class Kind : uint8_t { kAbsent = 0, kCounter = 1, kBytes = 2 };
+enum class Kind : uint8_t {
+  kAbsent = 0,
+  kCounter = 1,
+  kBytes = 2,
+  kSlidingLimit = 3,  // The bytes of a limit are its events.
+  kCalendarLimit = 4,
+};
 
 // What a value may carry beside its content. A plain counter has none, and pays for none.
 struct Attributes {
@@ -32,6 +38,7 @@ struct Value {
 
   bool operator==(const Value&) const = default;
   bool exists() const { return kind != Kind::kAbsent; }
+  bool is_limit() const { return kind >= Kind::kSlidingLimit; }
   bool IsExpiredAt(int64_t now_ms) const {
     return attributes.expires_at_ms != 0 && attributes.expires_at_ms < now_ms;
   }
@@ -42,13 +49,28 @@ struct Value {
   Attributes attributes;
 };
 
-// What one database holds, in memory or not.
+// The part of a value's bytes that a splice keeps. New bytes then go behind it.
+struct Kept {
+  uint32_t offset = 0;
+  uint32_t size_bytes = 0;
+};
+
+// What one space holds, in memory or not. A key counts until it is deleted, even if it has expired.
 struct Census {
   bool operator==(const Census&) const = default;
 
+  // `sign` is 1 for a value that comes and -1 for one that goes.
+  void Count(const Value& value, int sign) {
+    if (!value.exists()) return;
+    keys += sign;
+    if (value.attributes.expires_at_ms != 0) expiring_keys += sign;
+    if (value.kind == Kind::kBytes) value_bytes += sign * value.bytes.size();
+  }
+
   uint64_t keys = 0;
-  uint64_t value_bytes = 0;  // Of the values that are not counters.
+  uint64_t expiring_keys = 0;
+  uint64_t value_bytes = 0;  // Of the values that are neither counters nor limits.
 };
-using Censuses = std::array<Census, kDatabaseCount>;
+using Censuses = std::array<Census, kSpaceCount>;
 
 }  // namespace hitd

@@ -6,12 +6,44 @@
 
 namespace hitd::daemon {
 
+bool ReplyValue(Reply& reply, const Value& value) {
+  const uint64_t errors = reply.error_count();
+  if (value.is_limit()) {
+    reply.Error(kWrongType);
+  } else if (reply.format() == Reply::Format::kStored &&
+             value.bytes.size() > Command::kMaxUnstatedBytes) {
+    reply.Error(fmt::format("ERR HIT.ONCE cannot remember a value over the limit of {} bytes",
+                            Command::kMaxUnstatedBytes));
+  } else {
+    value.exists() ? reply.String(TextOf(value).view()) : reply.Nil();
+  }
+  return reply.error_count() == errors;
+}
+
+void ReplyNotAdded(Reply& reply, AddOutcome outcome) {
+  if (outcome == AddOutcome::kOverflow)
+    return reply.Error("ERR increment or decrement would overflow");
+  reply.Error(outcome == AddOutcome::kWrongType ? kWrongType : kNotAnInteger);
+}
+
+bool CheckQuota(Call& call, uint64_t more_bytes) {
+  const bool has_room = call.keyspace.HasRoomFor(more_bytes);
+  if (!has_room) ReplyOverQuota(call);
+  return has_room;
+}
+
+void ReplyOverQuota(Call& call) {
+  call.reply.Error(
+      fmt::format("OOM the values that are not counters would pass the --values-quota of {} bytes",
+                  call.keyspace.values_quota_bytes()));
+}
+
 void ReplyWrongArity(Reply& reply, std::string_view command) {
   reply.Error(fmt::format("ERR wrong number of arguments for '{}' command", command));
 }
 
 void ReplyDiskError(Reply& reply, const absl::Status& cause) {
-  reply.Error("MISCONF " + std::string(cause.message()));
+  reply.Error((absl::IsOutOfRange(cause) ? "ERR " : "MISCONF ") + std::string(cause.message()));
 }
 
 void RunSubcommand(Call& call, std::string_view command, std::span<const Subcommand> subcommands) {

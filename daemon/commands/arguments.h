@@ -4,7 +4,6 @@
 // clients match on them.
 
 #include <algorithm>
-#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -12,6 +11,8 @@
 #include <absl/status/status.h>
 
 #include "daemon/commands/command.h"
+#include "storage/rules/counter.h"
+#include "storage/rules/text.h"
 
 namespace hitd::daemon {
 
@@ -19,6 +20,8 @@ namespace hitd::daemon {
 inline constexpr std::string_view kRedisVersion = "8.8.0";
 
 inline constexpr std::string_view kNotAnInteger = "ERR value is not an integer or out of range";
+inline constexpr std::string_view kWrongType =
+    "WRONGTYPE Operation against a key holding the wrong kind of value";
 inline constexpr std::string_view kSyntaxError = "ERR syntax error";
 
 // `lower_case` in any letter case.
@@ -28,17 +31,27 @@ inline bool IsWord(std::string_view argument, std::string_view lower_case) {
   });
 }
 
-// Only as a number is printed: no plus, blank or leading zero.
-inline std::optional<int64_t> ParseInteger(std::string_view text) {
-  int64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  if (text.size() > 1 && text[text[0] == '-' ? 1 : 0] == '0') return std::nullopt;
-  return number;
+inline std::optional<Space> ParseDatabase(std::string_view text) {
+  const std::optional<int64_t> number = ParseInteger(text);
+  return number && *number >= 0 && *number < kDatabaseCount ? std::optional<Space>(*number)
+                                                            : std::nullopt;
 }
 
+inline std::string_view TypeName(Kind kind) {
+  if (kind == Kind::kAbsent) return "none";
+  return Value{kind}.is_limit() ? "limit" : "string";
+}
+
+// Replies the value's text, or nil. Returns false, with an error in its place, if it has no text or
+// HIT.ONCE could not remember it.
+bool ReplyValue(Reply& reply, const Value& value);
+
+void ReplyNotAdded(Reply& reply, AddOutcome outcome);
+// Returns false, having replied the error, if values may not grow by that much.
+bool CheckQuota(Call& call, uint64_t more_bytes);
+void ReplyOverQuota(Call& call);
 void ReplyWrongArity(Reply& reply, std::string_view command);
-// MISCONF, since phpredis throws for that and merely returns false for ERR.
+// For a disk, MISCONF, since phpredis throws for that and merely returns false for ERR.
 void ReplyDiskError(Reply& reply, const absl::Status& cause);
 
 struct Subcommand {

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "daemon/resp/reply.h"
+#include "daemon/resp/transaction.h"
 #include "storage/files/checkpoint.h"
 #include "storage/key.h"
 #include "storage/live/keyspace.h"
@@ -37,8 +38,10 @@ class Client {
   std::string library_name;
   std::string library_version;
   std::optional<Checkpoint> checkpoint;
+  Transaction transaction;
 
  protected:
+  explicit Client(Watches& watches) : transaction(watches) {}
   ~Client() = default;
 };
 
@@ -57,6 +60,8 @@ struct KeyPositions {
   int first = 0;
   int last = 0;
   int step = 0;
+  // If set, a further key follows only where this word stands before it.
+  std::string_view joining_word;
 };
 inline constexpr KeyPositions kNoKeys;
 inline constexpr KeyPositions kOneKey{1, 1, 1};
@@ -69,9 +74,15 @@ struct Command {
     kNone = 0,
     kRead = 1 << 0,
     kWrite = 1 << 1,
-    kChangesSession = 1 << 2,  // What follows it cannot be prepared before it has run.
-    kWrapsCommand = 1 << 3,    // Its arguments are a writer, a sequence and another command.
+    kLogsMore = 1 << 2,      // Up to kMaxUnstatedBytes that are not among its arguments.
+    kSelects = 1 << 3,       // Its argument is the database of the commands after it.
+    kWrapsCommand = 1 << 4,  // Its arguments are a writer, a sequence and another command.
+    kSuspends = 1 << 5,      // It answers later, and so cannot be part of a transaction.
+    kNeverQueued = 1 << 6,   // It runs at once, even inside MULTI.
+    kRunsQueue = 1 << 7,     // It needs what the queued commands need.
   };
+  // A long float, or an old value that HIT.ONCE is to remember.
+  static constexpr size_t kMaxUnstatedBytes = size_t{16} << 10;
 
   bool Has(Flags flag) const { return (flags & flag) != 0; }
 
@@ -86,12 +97,18 @@ struct Command {
 };
 
 // Each file of commands has one table.
+std::span<const Command> BoundedCommands();
 std::span<const Command> ConnectionCommands();
 std::span<const Command> CounterCommands();
+std::span<const Command> DatabaseCommands();
 std::span<const Command> DiscoveryCommands();
+std::span<const Command> ExpiryCommands();
 std::span<const Command> InfoCommands();
 std::span<const Command> KeyCommands();
+std::span<const Command> LimitCommands();
 std::span<const Command> OnceCommands();
 std::span<const Command> StorageCommands();
+std::span<const Command> TransactionCommands();
+std::span<const Command> ValueCommands();
 
 }  // namespace hitd::daemon

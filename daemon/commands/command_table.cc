@@ -33,7 +33,7 @@ bool HasRightArity(const Command& command, Arguments arguments) {
   const auto count = static_cast<int>(arguments.size());
   if (command.arity >= 0) return count == command.arity;
   return count >= -command.arity &&
-         (command.keys.step < 2 || (count - command.keys.first) % command.keys.step == 0);
+         (command.keys.step != 2 || (count - command.keys.first) % command.keys.step == 0);
 }
 
 bool CanBeWrapped(const Command& command) {
@@ -47,6 +47,7 @@ bool CollectOwnKeys(const Command& command, Arguments arguments, Space space,
   if (at.step == 0) return true;
   const size_t last = at.last < 0 ? arguments.size() + at.last : at.last;
   for (size_t i = at.first; i <= last; i += at.step) {
+    if (!at.joining_word.empty() && i > 1 && !IsWord(arguments[i - 1], at.joining_word)) break;
     if (arguments[i].size() > kMaxNameBytes) return false;
     keys.emplace_back(space, arguments[i]);
   }
@@ -68,8 +69,10 @@ std::string UnknownCommand(Arguments arguments) {
 const std::vector<const Command*>& AllCommands() {
   static const std::vector<const Command*> kAll = [] {
     std::vector<const Command*> all;
-    for (const auto table : {ConnectionCommands(), CounterCommands(), DiscoveryCommands(),
-                             InfoCommands(), KeyCommands(), OnceCommands(), StorageCommands()}) {
+    for (const auto table :
+         {BoundedCommands(), ConnectionCommands(), CounterCommands(), DatabaseCommands(),
+          DiscoveryCommands(), ExpiryCommands(), InfoCommands(), KeyCommands(), LimitCommands(),
+          OnceCommands(), StorageCommands(), TransactionCommands(), ValueCommands()}) {
       for (const Command& command : table) all.push_back(&command);
     }
     std::ranges::sort(all, {}, &Command::name);

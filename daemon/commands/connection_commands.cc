@@ -43,12 +43,12 @@ void Quit(Call& call) {
 }
 
 void Select(Call& call) {
-  const std::optional<int64_t> database = ParseInteger(call.arguments[1]);
-  if (!database) return call.reply.Error(kNotAnInteger);
-  if (*database < 0 || *database >= kDatabaseCount) {
-    return call.reply.Error("ERR DB index is out of range");
+  const std::optional<Space> database = ParseDatabase(call.arguments[1]);
+  if (!database) {
+    return call.reply.Error(ParseInteger(call.arguments[1]) ? "ERR DB index is out of range"
+                                                            : kNotAnInteger);
   }
-  call.client.database = static_cast<Space>(*database);
+  call.client.database = *database;
   call.reply.Ok();
 }
 
@@ -137,8 +137,8 @@ void ClientCommand(Call& call) {
 constexpr std::array kCommands = {
     Command{"ping", -1, Command::kNone, kNoKeys, Ping, "Replies PONG, or its argument."},
     Command{"echo", 2, Command::kNone, kNoKeys, Echo, "Replies its argument."},
-    Command{"quit", -1, Command::kNone, kNoKeys, Quit, "Closes the connection."},
-    Command{"select", 2, Command::kChangesSession, kNoKeys, Select, "Chooses a database."},
+    Command{"quit", -1, Command::kNeverQueued, kNoKeys, Quit, "Closes the connection."},
+    Command{"select", 2, Command::kSelects, kNoKeys, Select, "Chooses a database."},
     Command{"hello", -1, Command::kNone, kNoKeys, Hello, "Chooses the protocol version."},
     Command{"client", -2, Command::kNone, kNoKeys, ClientCommand,
             "Names the connection, or turns its replies off."},

@@ -9,11 +9,6 @@
 namespace hitd::daemon {
 namespace {
 
-void ReplyNotAdded(Reply& reply, AddOutcome outcome) {
-  reply.Error(outcome == AddOutcome::kOverflow ? "ERR increment or decrement would overflow"
-                                               : kNotAnInteger);
-}
-
 void AddAndReply(Call& call, int64_t delta) {
   const AddResult result = Add(call.keyspace, call.keys[0], delta);
   if (result.outcome != AddOutcome::kAdded) return ReplyNotAdded(call.reply, result.outcome);

@@ -17,13 +17,24 @@
 namespace hitd::daemon {
 namespace {
 
+// Returns false, having replied the error, if so many would hold up other clients.
+bool CheckNameCount(Call& call) {
+  constexpr size_t kMaxNames = 256;
+  if (call.arguments.size() <= 2 + kMaxNames) return true;
+  call.reply.Error(fmt::format("ERR the request is over the limit of {} names", kMaxNames));
+  return false;
+}
+
 void DescribeCommand(Reply& reply, const Command* command) {
   if (command == nullptr) return reply.Nil();
   std::vector<std::string_view> flags;
   if (command->Has(Command::kWrite)) flags.emplace_back("write");
   if (command->Has(Command::kRead)) flags.emplace_back("readonly");
-  if (command->Has(Command::kWrapsCommand)) flags.emplace_back("movablekeys");
-  const KeyPositions keys = command->Has(Command::kWrapsCommand) ? kNoKeys : command->keys;
+  if (command->Has(Command::kSuspends)) flags.emplace_back("no_multi");
+  const bool keys_move =
+      command->Has(Command::kWrapsCommand) || !command->keys.joining_word.empty();
+  if (keys_move) flags.emplace_back("movablekeys");
+  const KeyPositions keys = keys_move ? kNoKeys : command->keys;
 
   reply.Array(10);
   reply.String(command->name);
@@ -44,12 +55,14 @@ std::vector<const Command*> NamedCommands(Arguments arguments) {
 }
 
 void CommandInfo(Call& call) {
+  if (!CheckNameCount(call)) return;
   const std::vector<const Command*> commands = NamedCommands(call.arguments);
   call.reply.Array(commands.size());
   for (const Command* command : commands) DescribeCommand(call.reply, command);
 }
 
 void CommandDocs(Call& call) {
+  if (!CheckNameCount(call)) return;
   std::vector<const Command*> commands = NamedCommands(call.arguments);
   std::erase(commands, nullptr);
   call.reply.Map(commands.size());
@@ -108,6 +121,11 @@ std::vector<std::pair<std::string, std::string>> Parameters(const ServerState& s
       {"memory", fmt::to_string(settings.memory_bytes)},
       {"max-connections", fmt::to_string(settings.max_connections)},
       {"once-ttl", FormatDuration(settings.once_ttl)},
+      {"values-quota", fmt::to_string(settings.values_quota_bytes)},
+      {"allow-flush", settings.allow_flush ? "yes" : "no"},
+      {"timezone", settings.timezone},
+      {"memcached-socket", settings.memcached_socket},
+      {"memcached-db", fmt::to_string(settings.memcached_db)},
       // The same facts under Redis's names.
       {"appendonly", "yes"},
       {"appendfsync", AppendFsync(settings.sync_interval)},
@@ -127,6 +145,7 @@ std::vector<std::pair<std::string, std::string>> Parameters(const ServerState& s
 
 void ConfigGet(Call& call) {
   constexpr size_t kMaxPatternBytes = 256;
+  if (!CheckNameCount(call)) return;
   auto parameters = Parameters(call.server);
   std::erase_if(parameters, [&](const auto& parameter) {
     return std::ranges::none_of(call.arguments.subspan(2), [&](std::string_view pattern) {

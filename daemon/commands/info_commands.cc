@@ -55,6 +55,8 @@ void MemorySection(ServerState& server, Fields& fields) {
   fields.Add("used_memory", stats.table_bytes);
   fields.Add("used_memory_rss", resident_bytes);
   fields.Add("maxmemory", server.settings.memory_bytes);
+  fields.Add("value_bytes", server.store.keyspace().value_bytes());
+  fields.Add("values_quota", server.settings.values_quota_bytes);
   fields.Add("keys_in_memory", stats.keys_in_memory);
   fields.Add("warming_up", stats.warming_up);
 }
@@ -85,6 +87,7 @@ void StatsSection(ServerState& server, Fields& fields) {
   fields.Add("refused_writes", server.refused_write_count);
   fields.Add("unanswered_errors", server.unanswered_error_count);
   fields.Add("log_syncs", stats.log_syncs);
+  fields.Add("expired_keys", stats.expired_keys);
   fields.Add("cold_reads", stats.cold_reads);
   fields.Add("keys_gone_cold", stats.evictions);
 }
@@ -99,7 +102,7 @@ void KeyspaceSection(ServerState& server, Fields& fields) {
     const Census& census = server.store.keyspace().ReadCensus(database);
     if (census.keys == 0) continue;
     fields.Add(fmt::format("db{}", database),
-               fmt::format("keys={},expires=0,avg_ttl=0", census.keys));
+               fmt::format("keys={},expires={},avg_ttl=0", census.keys, census.expiring_keys));
   }
 }
 

@@ -11,6 +11,7 @@ ThreadExecutor::ThreadExecutor(uv_loop_t* loop)
             uv_async_cb{Forward<ThreadExecutor, &ThreadExecutor::RunFinished>}) {
   AddThread(Lane::kLog, "hitd-log");
   AddThread(Lane::kFold, "hitd-fold");
+  AddThread(Lane::kQuery, "hitd-query");
   for (int i = 0; i < kLoadsInFlight; ++i) AddThread(Lane::kLoad, "hitd-load");
 }
 

@@ -41,7 +41,7 @@ class ThreadExecutor final : public Executor {
 
   Handle<uv_async_t> wake_;
   std::mutex mutex_;
-  std::array<Queue, 3> queues_;
+  std::array<Queue, 4> queues_;
   std::vector<Job> finished_;
   bool stopping_ = false;
   std::vector<std::thread> threads_;

@@ -23,18 +23,48 @@ Connection::Connection(Connections& owner, Descriptor socket, const SessionFacto
   Watch(UV_READABLE);
 }
 
+// A client that does not read may be one that sends its whole pipeline first. It would wait for
+// ever unless its requests were taken off the socket.
+bool Connection::wants_input() const {
+  if (input_ended_) return false;
+  if (discarding_) return send_blocked_;
+  if (state_ == Session::State::kReading) return backlog_.empty();
+  return state_ == Session::State::kWaitingToSend && send_blocked_;
+}
+
+size_t Connection::parked_bytes() const {
+  const bool is_parked = state_ == Session::State::kSuspended ||
+                         state_ == Session::State::kWaitingToWrite ||
+                         state_ == Session::State::kYielded;
+  return is_parked && input_.size() <= 2 * Connections::kMaxReadBytes ? input_.capacity() : 0;
+}
+
+bool Connection::can_continue() const {
+  if (state_ == Session::State::kYielded) return true;
+  if (state_ == Session::State::kReading) return !backlog_.empty();
+  return state_ == Session::State::kWaitingToSend && outbox_.unsent_bytes() < Outbox::kFullBytes;
+}
+
 void Connection::OnEvent(int status, int events) {
   // libuv stops watching a socket whose peer left replies unread. What it sent is still there.
   if (status < 0) events = std::exchange(watched_events_, 0);
   if ((events & UV_WRITABLE) != 0) send_blocked_ = false;
   if ((events & UV_READABLE) != 0) {
-    if (state_ == Session::State::kReading && !input_ended_) {
-      Receive();
+    if (wants_input()) {
+      state_ == Session::State::kReading && !discarding_ ? Receive() : ReceiveIntoBacklog();
     } else {
       Watch(watched_events_ & ~UV_READABLE);
     }
   }
   Settle();
+}
+
+bool Connection::ReadInto(ByteBuffer& buffer, size_t max_bytes) {
+  char* end = buffer.Room(max_bytes);
+  const ssize_t got = recv(socket_.get(), end, max_bytes, 0);
+  if (got > 0) buffer.EndAt(end + got);
+  input_ended_ = got == 0 || (got < 0 && errno != EAGAIN && errno != EINTR);
+  return got > 0;
 }
 
 // One read a turn, so that every client gets its share.
@@ -49,15 +79,36 @@ void Connection::Receive() {
   ByteBuffer& buffer = is_short ? shared : input_;
   const size_t wanted =
       is_short ? owner_.read_bytes() : std::min(input_.size(), Connections::kMaxReadBytes);
-  char* end = buffer.Room(wanted);
-  const ssize_t got = recv(socket_.get(), end, wanted, 0);
-  if (got <= 0) {
-    input_ended_ = got == 0 || (errno != EAGAIN && errno != EINTR);
-    return;
-  }
-  buffer.EndAt(end + got);
+  if (!ReadInto(buffer, wanted)) return;
   if (is_short) input_.Truncate(0);
   Run(buffer.view());
+}
+
+void Connection::ReceiveIntoBacklog() {
+  ByteBuffer& shared = owner_.read_buffer();
+  shared.Truncate(0);
+  if (!ReadInto(shared, owner_.read_bytes()) || discarding_) return;
+  if (backlog_.empty() || backlog_.back().size() >= owner_.read_bytes()) backlog_.emplace_back();
+  backlog_.back() += shared.view();
+  backlog_bytes_ += shared.size();
+}
+
+void Connection::Continue() {
+  if (finished_ || !can_continue()) return;
+  if (state_ == Session::State::kReading) {
+    input_.Append(backlog_.front());
+    backlog_bytes_ -= backlog_.front().size();
+    backlog_.pop_front();
+  }
+  Resume();
+}
+
+void Connection::DropRequests() {
+  input_.Truncate(0);
+  backlog_.clear();
+  backlog_bytes_ = 0;
+  session_->DropHeld();
+  discarding_ = true;
 }
 
 // `input` is either all of `input_`, or elsewhere while that is empty.
@@ -65,8 +116,7 @@ void Connection::Run(std::string_view input) {
   const Session::Progress progress = session_->Run(input);
   state_ = progress.state;
   if (state_ == Session::State::kEnded) {
-    input_.Truncate(0);
-    input_ended_ = true;
+    DropRequests();
   } else if (input_.empty()) {
     input_.Append(input.substr(progress.consumed_bytes));
   } else {
@@ -93,6 +143,7 @@ void Connection::Send() {
   const ssize_t sent = send(socket_.get(), released.data(), released.size(), MSG_NOSIGNAL);
   if (sent >= 0 || errno == EAGAIN || errno == EINTR) {
     outbox_.MarkSent(std::max<ssize_t>(sent, 0));
+    has_sent_ |= sent > 0;
     send_blocked_ = sent < static_cast<ssize_t>(released.size());
   } else {
     client_gone_ = true;
@@ -108,12 +159,15 @@ void Connection::Settle() {
   FreeEmptyBuffers(kKeepBytes);
   const bool reading = state_ == Session::State::kReading;
   if (outbox_.has_held()) owner_.ListAsHolding(*this);
-  if (input_ended_ && outbox_.empty() && (reading || state_ == Session::State::kEnded)) {
+  if (can_continue()) {
+    owner_.ListToContinue(*this);
+  } else if ((input_ended_ || discarding_) && outbox_.empty() &&
+             (reading || state_ == Session::State::kEnded)) {
     return owner_.Finish(*this);
   }
   // A suspended connection stays watched until an event really comes, which saves two calls.
   const int read_events =
-      input_ended_ ? 0 : (reading ? UV_READABLE : watched_events_ & UV_READABLE);
+      wants_input() ? UV_READABLE : (input_ended_ ? 0 : watched_events_ & UV_READABLE);
   Watch(read_events | (send_blocked_ ? UV_WRITABLE : 0));
   owner_.CountBuffers(*this);
 }
@@ -142,9 +196,8 @@ void Connection::DropReplies() {
 }
 
 void Connection::Evict(std::string_view reason) {
-  if (outbox_.capacity_bytes() > input_.capacity()) return DropReplies();
-  input_.Truncate(0);
-  input_ended_ = true;
+  if (outbox_.capacity_bytes() > request_bytes() - parked_bytes()) return DropReplies();
+  DropRequests();
   // Otherwise the error would pass for the reply to a command that is still running.
   if (state_ != Session::State::kSuspended) session_->Reject(reason);
   Settle();

@@ -2,8 +2,11 @@
 
 #include <cstddef>
 #include <functional>
+#include <list>
 #include <memory>
+#include <string>
 #include <string_view>
+#include <utility>
 
 #include "daemon/loop/handle.h"
 #include "daemon/net/outbox.h"
@@ -25,8 +28,11 @@ class Connection {
  public:
   Connection(Connections& owner, Descriptor socket, const SessionFactory& make_session);
 
-  size_t buffer_bytes() const { return input_.capacity() + outbox_.capacity_bytes(); }
-  bool send_blocked() const { return send_blocked_; }
+  size_t buffer_bytes() const { return request_bytes() + outbox_.capacity_bytes(); }
+  // The part of that which waits for the store, through no fault of the client's.
+  size_t parked_bytes() const;
+  // Whether replies wait for the client, and it has taken none since the last call.
+  bool CheckStuck() { return !std::exchange(has_sent_, false) && send_blocked_; }
 
   // For one that is waiting to write. Returns whether it went on.
   bool RetryWrite();
@@ -42,8 +48,18 @@ class Connection {
  private:
   friend class Connections;
 
+  size_t request_bytes() const {
+    return input_.capacity() + backlog_bytes_ + session_->held_bytes();
+  }
+  bool wants_input() const;
+  bool can_continue() const;
+
   void OnEvent(int status, int events);
+  bool ReadInto(ByteBuffer& buffer, size_t max_bytes);
   void Receive();
+  void ReceiveIntoBacklog();
+  void Continue();
+  void DropRequests();
   void Run(std::string_view input);
   void Resume();
   void Send();
@@ -56,17 +72,23 @@ class Connection {
   int watched_events_ = 0;
 
   ByteBuffer input_;
+  std::list<std::string> backlog_;  // What came after `input_`, while that could not run.
+  size_t backlog_bytes_ = 0;
   Outbox outbox_;
   std::unique_ptr<Session> session_;
   Session::State state_ = Session::State::kReading;
   bool input_ended_ = false;
+  bool discarding_ = false;  // What the client still sends.
   bool client_gone_ = false;
+  bool has_sent_ = false;
   bool send_blocked_ = false;
 
   // Kept by Connections.
   size_t index_ = 0;
   size_t counted_bytes_ = 0;
+  size_t counted_parked_bytes_ = 0;
   bool listed_as_holding_ = false;
+  bool listed_to_continue_ = false;
   bool finished_ = false;
 };
 

@@ -1,5 +1,7 @@
 #include "daemon/net/connections.h"
 
+#include <poll.h>
+
 #include <algorithm>
 #include <bit>
 #include <string>
@@ -10,9 +12,26 @@
 
 namespace hitd::daemon {
 
+namespace {
+
+// Over the cap, for clients that have sent their hits and left. No error could reach them.
+constexpr size_t kSpareConnections = 16;
+
+bool HasHungUp(const Descriptor& socket) {
+  pollfd events{.fd = socket.get()};
+  return poll(&events, 1, 0) == 1 && (events.revents & POLLHUP) != 0;
+}
+
+}  // namespace
+
+size_t Connections::Room(bool turning_away) const {
+  const size_t most = max_count_ + (turning_away ? kSpareConnections : 0);
+  return most - std::min<size_t>(most, stats_.open);
+}
+
 void Connections::Accept(Descriptor socket, const SessionFactory& make_session) {
   auto connection = std::make_unique<Connection>(*this, std::move(socket), make_session);
-  if (vacancies() == 0) {
+  if (Room(false) == 0 && !HasHungUp(connection->socket_)) {
     // Logged ever more rarely, so that a flood cannot fill the disk.
     if (std::has_single_bit(++stats_.rejected)) {
       spdlog::warn("turned away a client, {} so far: {} are connected, which is --max-connections",
@@ -36,6 +55,11 @@ bool Connections::EndTurn() {
     waiting_.pop_front();
     ran = true;
   }
+  for (Connection* connection : std::exchange(continuing_, {})) {
+    connection->listed_to_continue_ = false;
+    connection->Continue();
+    ran = true;
+  }
   DestroyFinished();
   return ran;
 }
@@ -55,24 +79,35 @@ void Connections::StopReading() {
   for (const auto& connection : all_) connection->StopReading();
 }
 
-void Connections::DropUnreadReplies() {
+void Connections::DropUnreadReplies(bool all) {
   for (const auto& connection : all_) {
-    if (connection->send_blocked()) connection->DropReplies();
+    if (!connection->CheckStuck() && !(all && connection->send_blocked_)) continue;
+    spdlog::warn("a client has not read its replies, and the stop waits for it no longer");
+    connection->DropReplies();
   }
 }
 
 size_t Connections::read_bytes() const {
-  constexpr size_t kMinReadBytes = 256;
-  return std::clamp(max_buffer_bytes_ / 4 / all_.size(), kMinReadBytes, kMaxReadBytes);
+  constexpr size_t kMinReadBytes = 128;
+  const size_t allowance = max_buffer_bytes_ / 4;
+  return std::clamp((allowance - std::min(allowance, parked_bytes_)) / 8, kMinReadBytes,
+                    kMaxReadBytes);
 }
 
 void Connections::ListAsHolding(Connection& connection) {
   if (!std::exchange(connection.listed_as_holding_, true)) holding_.push_back(&connection);
 }
 
+void Connections::ListToContinue(Connection& connection) {
+  if (!std::exchange(connection.listed_to_continue_, true)) continuing_.push_back(&connection);
+}
+
 void Connections::CountBuffers(Connection& connection) {
-  stats_.buffer_bytes -= std::exchange(connection.counted_bytes_, connection.buffer_bytes());
+  stats_.buffer_bytes -= std::exchange(connection.counted_bytes_,
+                                       connection.finished_ ? 0 : connection.buffer_bytes());
   stats_.buffer_bytes += connection.counted_bytes_;
+  parked_bytes_ -= std::exchange(connection.counted_parked_bytes_, connection.parked_bytes());
+  parked_bytes_ += connection.counted_parked_bytes_;
   if (stats_.buffer_bytes > max_buffer_bytes_ && !enforcing_) [[unlikely]] {
     enforcing_ = true;
     EnforceBufferLimit();
@@ -86,11 +121,15 @@ void Connections::EnforceBufferLimit() {
     CountBuffers(*connection);
   }
   const std::string reason = fmt::format(
-      "the clients' buffers are over their limit of {} MiB (an eighth of --memory), and this "
-      "client's is the largest",
+      "the clients' buffers are over their limit of {} MiB, which follows from --memory, and "
+      "this client's is the largest",
       max_buffer_bytes_ >> 20);
+  const auto own_bytes = [](const auto& connection) {
+    return connection->counted_bytes_ - connection->counted_parked_bytes_;
+  };
   while (stats_.buffer_bytes > max_buffer_bytes_) {
-    Connection& largest = **std::ranges::max_element(all_, {}, &Connection::buffer_bytes);
+    Connection& largest = **std::ranges::max_element(all_, {}, own_bytes);
+    if (own_bytes(&largest) == 0) break;
     if (std::has_single_bit(++stats_.evicted)) {
       spdlog::warn("disconnected a client, {} so far: {}", stats_.evicted, reason);
     }
@@ -102,8 +141,6 @@ void Connections::EnforceBufferLimit() {
 
 void Connections::Finish(Connection& connection) {
   connection.finished_ = true;
-  connection.input_.Truncate(0);
-  connection.FreeEmptyBuffers(0);
   CountBuffers(connection);
   finished_.push_back(&connection);
   --stats_.open;
@@ -114,6 +151,7 @@ void Connections::DestroyFinished() {
   if (std::ranges::any_of(finished_, &Connection::listed_as_holding_)) {
     std::erase_if(holding_, [](const Connection* connection) { return connection->finished_; });
   }
+  std::erase_if(continuing_, [](const Connection* connection) { return connection->finished_; });
   for (const Connection* connection : finished_) {
     const size_t index = connection->index_;
     std::swap(all_[index], all_.back());

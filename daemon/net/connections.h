@@ -25,12 +25,18 @@ class Connections {
  public:
   static constexpr size_t kMaxReadBytes = size_t{64} << 10;
 
-  Connections(uv_loop_t* loop, const Store& store, size_t max_count, size_t max_buffer_bytes)
-      : loop_(loop), store_(store), max_count_(max_count), max_buffer_bytes_(max_buffer_bytes) {}
+  // It keeps `stats` up to date.
+  Connections(uv_loop_t* loop, const Store& store, size_t max_count, size_t max_buffer_bytes,
+              ConnectionStats& stats)
+      : loop_(loop),
+        store_(store),
+        max_count_(max_count),
+        max_buffer_bytes_(max_buffer_bytes),
+        stats_(stats) {}
 
-  const ConnectionStats& stats() const { return stats_; }
   size_t holding_count() const { return holding_.size(); }
-  size_t vacancies() const { return max_count_ - stats_.open; }
+  // How many more may be accepted: to be served, or else to be turned away.
+  size_t Room(bool turning_away) const;
 
   void Accept(Descriptor socket, const SessionFactory& make_session);
 
@@ -39,19 +45,20 @@ class Connections {
 
   // For now and for every connection to come.
   void StopReading();
-  // Gives up on the clients that do not read their replies.
-  void DropUnreadReplies();
+  // Gives up on the clients that have read no reply since the last call, or with `all` on any.
+  void DropUnreadReplies(bool all);
 
   // The rest is for Connection.
 
   uv_loop_t* loop() const { return loop_; }
   uint64_t acknowledged_sequence() const { return store_.acknowledged_sequence(); }
   ByteBuffer& read_buffer() { return read_buffer_; }
-  // Less with many clients, so that all can wait for the store with a read's worth each.
+  // Less while much input is parked, so that any number of clients can wait for the store.
   size_t read_bytes() const;
 
   void ListAsHolding(Connection& connection);
   void ListAsWaiting(Connection& connection) { waiting_.push_back(&connection); }
+  void ListToContinue(Connection& connection);
   void CountBuffers(Connection& connection);
   // Destroys it when the turn ends.
   void Finish(Connection& connection);
@@ -65,17 +72,19 @@ class Connections {
   const Store& store_;
   const size_t max_count_;
   const size_t max_buffer_bytes_;
+  ConnectionStats& stats_;
 
   std::vector<std::unique_ptr<Connection>> all_;
   std::vector<Connection*> holding_;
   std::vector<Connection*> releasing_;
   std::deque<Connection*> waiting_;
+  std::vector<Connection*> continuing_;
   std::vector<Connection*> finished_;
   uint64_t released_sequence_ = 0;
+  size_t parked_bytes_ = 0;
   ByteBuffer read_buffer_;
   bool reading_stopped_ = false;
   bool enforcing_ = false;
-  ConnectionStats stats_;
 };
 
 }  // namespace hitd::daemon

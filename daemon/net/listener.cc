@@ -2,6 +2,7 @@
 
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <utility>
@@ -12,15 +13,17 @@ namespace hitd::daemon {
 namespace {
 
 constexpr size_t kAcceptsPerTurn = 64;
-constexpr uint64_t kRetryMs = 200;
+constexpr uint64_t kPauseMs = 100;
 
 }  // namespace
 
-Listener::Listener(uv_loop_t* loop, Descriptor socket, Accepted accepted)
+Listener::Listener(uv_loop_t* loop, Descriptor socket, Connections& connections,
+                   SessionFactory make_session)
     : socket_(std::move(socket)),
-      accepted_(std::move(accepted)),
+      connections_(connections),
+      make_session_(std::move(make_session)),
       poll_(loop, this, uv_poll_init, socket_.get()),
-      retry_(loop, this, uv_timer_init) {
+      pause_(loop, this, uv_timer_init) {
   Watch();
 }
 
@@ -34,20 +37,41 @@ void Listener::StopListening() {
   shutdown(socket_.get(), SHUT_RD);
 }
 
-void Listener::OnReadable() { AcceptWaiting(kAcceptsPerTurn); }
+void Listener::OnReadable() {
+  const size_t room = connections_.Room(turning_away_);
+  waiting_for_room_ = room == 0;
+  waiting_for_room_ ? Pause() : static_cast<void>(AcceptWaiting(std::min(room, kAcceptsPerTurn)));
+}
+
+void Listener::Pause() {
+  uv_poll_stop(poll_.get());
+  uv_timer_start(pause_.get(), Forward<Listener, &Listener::OnPauseOver>, kPauseMs, 0);
+}
+
+void Listener::OnPauseOver() {
+  turning_away_ = std::exchange(waiting_for_room_, false);
+  Watch();
+}
+
+void Listener::ResumeIfRoom() {
+  if (connections_.Room(false) > 0) turning_away_ = false;
+  if (!waiting_for_room_ || connections_.Room(turning_away_) == 0) return;
+  waiting_for_room_ = false;
+  uv_timer_stop(pause_.get());
+  Watch();
+}
 
 bool Listener::AcceptWaiting(size_t limit) {
   for (; limit > 0; --limit) {
     Descriptor client(accept4(socket_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
     if (client.valid()) {
-      accepted_(std::move(client));
+      connections_.Accept(std::move(client), make_session_);
     } else if (errno == EAGAIN) {
       return false;
     } else if (errno != EINTR && errno != ECONNABORTED) {
       // The clients keep their place in the backlog.
       spdlog::error("cannot accept a client: {}", std::strerror(errno));
-      uv_poll_stop(poll_.get());
-      uv_timer_start(retry_.get(), Forward<Listener, &Listener::Watch>, kRetryMs, 0);
+      Pause();
       break;
     }
   }

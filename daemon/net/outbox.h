@@ -13,8 +13,12 @@ namespace hitd::daemon {
 // A connection's replies, each held back until the frame that it depends on is acknowledged.
 class Outbox {
  public:
+  // With this much unsent, commands whose replies are large wait for the client.
+  static constexpr size_t kFullBytes = size_t{256} << 10;
+
   ByteBuffer& bytes() { return bytes_; }
   size_t capacity_bytes() const { return bytes_.capacity(); }
+  size_t unsent_bytes() const { return bytes_.size() - sent_; }
   bool empty() const { return bytes_.empty(); }
   bool has_held() const { return !holds_.empty(); }
 

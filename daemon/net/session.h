@@ -12,6 +12,8 @@ class Session {
     kReading,         // Every complete request has run.
     kSuspended,       // It will ask to be resumed.
     kWaitingToWrite,  // Run it again once MayWrite().
+    kWaitingToSend,   // Run it again once its replies have mostly left.
+    kYielded,         // Run it again once the other clients have had their turn.
     kEnded,
   };
   struct Progress {
@@ -24,6 +26,10 @@ class Session {
   // `input` starts with what the last call left unconsumed.
   virtual Progress Run(std::string_view input) = 0;
   virtual bool MayWrite() = 0;
+
+  // What it keeps for the client beside the two buffers.
+  virtual size_t held_bytes() const { return 0; }
+  virtual void DropHeld() {}
 
   // Tells the client why it is being sent away.
   virtual void Reject(std::string_view reason) = 0;

@@ -1,7 +1,6 @@
 #include "daemon/resp/reply.h"
 
 #include <algorithm>
-#include <array>
 #include <string>
 
 #include <absl/strings/ascii.h>
@@ -22,6 +21,8 @@ void Reply::Error(std::string_view message) {
 }
 
 void Reply::String(std::string_view bytes) {
+  overflowed_ |= out_.size() + bytes.size() > max_bytes_;
+  if (overflowed_) return;
   const auto size = static_cast<int64_t>(bytes.size());
   if (format_ == Format::kStored) return Store(Type::kString, size, bytes);
   Head(Type::kString, '$', size);
@@ -35,14 +36,15 @@ void Reply::Text(std::string_view text) {
   for (const std::string_view part : {kind, text, std::string_view("\r\n")}) out_.Append(part);
 }
 
-void Reply::NumberAsString(int64_t number) {
-  std::array<char, kMaxNumberBytes> digits{};
-  String({digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr});
-}
-
 void Reply::Nil() {
   if (format_ == Format::kStored) return Store(Type::kNil, 0);
   out_.Append(format_ == Format::kResp3 ? "_\r\n" : "$-1\r\n");
+}
+
+void Reply::NilArray() { format_ == Format::kResp2 ? out_.Append("*-1\r\n") : Nil(); }
+
+void Reply::Decimal(std::string_view digits) {
+  format_ == Format::kResp2 ? String(digits) : Line(Type::kDecimal, ',', digits);
 }
 
 void Reply::Map(size_t size) {
@@ -79,6 +81,9 @@ void Reply::Replay(std::string_view stored) {
         break;
       case Type::kError:
         Error(in.Bytes(number));
+        break;
+      case Type::kDecimal:
+        Decimal(in.Bytes(number));
         break;
       case Type::kArray:
         Array(number);

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 #include "storage/encoding/byte_buffer.h"
 
@@ -15,11 +16,15 @@ class Reply {
   // kStored belongs to no protocol: HIT.ONCE keeps a result in it, for Replay() to send later.
   enum class Format { kResp2, kResp3, kStored };
 
-  Reply(ByteBuffer& out, Format format) : out_(out), format_(format) {}
+  // A string that would take the buffer past `max_bytes` is left out.
+  Reply(ByteBuffer& out, Format format, size_t max_bytes = SIZE_MAX)
+      : out_(out), format_(format), max_bytes_(max_bytes) {}
 
   Format format() const { return format_; }
   void set_format(Format format) { format_ = format; }
   uint64_t error_count() const { return error_count_; }
+  // Whether that has happened since the last call.
+  bool TakeOverflow() { return std::exchange(overflowed_, false); }
 
   void Ok() { Status("OK"); }
   void Status(std::string_view text);
@@ -29,8 +34,9 @@ class Reply {
   void String(std::string_view bytes);
   // A string that a person reads, line by line.
   void Text(std::string_view text);
-  void NumberAsString(int64_t number);
+  void Decimal(std::string_view digits);
   void Nil();
+  void NilArray();
   // The elements follow; for a map, a key and a value each.
   void Array(size_t size) { Head(Type::kArray, '*', static_cast<int64_t>(size)); }
   void Map(size_t size);
@@ -39,7 +45,7 @@ class Reply {
 
  private:
   // These numbers are stored.
-  enum class Type : uint8_t { kNil, kInteger, kString, kStatus, kError, kArray, kMap };
+  enum class Type : uint8_t { kNil, kInteger, kString, kStatus, kError, kArray, kMap, kDecimal };
   static constexpr size_t kMaxNumberBytes = 20;
 
   void Head(Type type, char marker, int64_t number) {
@@ -58,6 +64,8 @@ class Reply {
 
   ByteBuffer& out_;
   Format format_;
+  size_t max_bytes_;
+  bool overflowed_ = false;
   uint64_t error_count_ = 0;
 };
 

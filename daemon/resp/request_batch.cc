@@ -1,25 +1,24 @@
 #include "daemon/resp/request_batch.h"
 
-#include "daemon/commands/command_table.h"
+#include "daemon/commands/arguments.h"
 #include "storage/encoding/coding.h"
 
 namespace hitd::daemon {
 namespace {
 
-// Enough to hide the latency of memory, and few enough to stay in the first-level cache.
-constexpr size_t kBatchWords = 128;
 constexpr size_t kKeepWords = size_t{32} << 10;
 
 }  // namespace
 
-RequestParser::Outcome RequestBatch::Fill(std::string_view input, Space database) {
+RequestParser::Outcome RequestBatch::Fill(std::string_view input, Space database,
+                                          size_t max_words) {
   words_.Clear();
   keys_.clear();
   requests_.clear();
   end_ = 0;
   std::string_view name;
   const Command* command = nullptr;
-  while (words_.list.size() < kBatchWords) {
+  while (words_.list.size() < max_words) {
     const size_t first_word = words_.list.size();
     cursor_ = {};
     const RequestParser::Outcome outcome = parser_.Parse(input.substr(end_), cursor_, words_);
@@ -44,7 +43,11 @@ RequestParser::Outcome RequestBatch::Fill(std::string_view input, Space database
     request.key_count = keys_.size() - request.first_key;
     request.begin = begin;
     request.end = end_;
-    if (request.well_formed && command->Has(Command::kChangesSession)) break;
+    if (request.well_formed && command->Has(Command::kSelects)) [[unlikely]] {
+      // Inside MULTI it takes effect only later, which just a whole transaction can foresee.
+      if (max_words != SIZE_MAX) break;
+      database = ParseDatabase(arguments[1]).value_or(database);
+    }
   }
   return RequestParser::Outcome::kComplete;
 }
@@ -58,6 +61,7 @@ void RequestBatch::Shrink() {
   if (words_.list.capacity() <= kKeepWords) return;
   words_ = Words();
   keys_ = std::vector<Key>();
+  requests_ = std::vector<Request>();
 }
 
 }  // namespace hitd::daemon

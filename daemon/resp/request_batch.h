@@ -1,12 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string_view>
 #include <vector>
 
-#include "daemon/commands/command.h"
+#include "daemon/commands/command_table.h"
 #include "daemon/resp/request_parser.h"
 #include "storage/key.h"
 
@@ -31,7 +32,11 @@ class RequestBatch {
 
   // Replaces the batch with the requests that `input` starts with. They borrow from it. Returns
   // what stands at end(): kComplete means that it was not looked at.
-  RequestParser::Outcome Fill(std::string_view input, Space database);
+  RequestParser::Outcome Fill(std::string_view input, Space database) {
+    return Fill(input, database, kBatchWords);
+  }
+  // The same for all of `input`, whose requests are whole and well formed.
+  void FillWith(std::string_view input, Space database) { Fill(input, database, SIZE_MAX); }
 
   // Whether `input` still starts with an unfinished request, of which `cursor` has seen a part.
   bool IsUnfinished(std::string_view input, ParseCursor& cursor);
@@ -45,6 +50,19 @@ class RequestBatch {
     return {keys_.data() + request.first_key, request.key_count};
   }
 
+  // The most that a well-formed request may log; 0 if it never writes.
+  size_t MaxRecordBytes(const Request& request) const {
+    const Command& command = *request.command;
+    if (!command.Has(Command::kWrite)) return 0;
+    const bool logs_more =
+        command.Has(Command::kWrapsCommand)
+            ? FindCommand(ArgumentsOf(request)[kWrappedCommandAt])->Has(Command::kLogsMore)
+            : command.Has(Command::kLogsMore);
+    return request.end - request.begin +
+           std::max(request.key_count, 1U) * Keyspace::kMaxLoggedBytesPerKey +
+           (logs_more ? Command::kMaxUnstatedBytes : 0);
+  }
+
   size_t end() const { return end_; }
   const ParseCursor& cursor() const { return cursor_; }         // After kIncomplete.
   const std::string& error() const { return parser_.error(); }  // After kMalformed.
@@ -53,6 +71,11 @@ class RequestBatch {
   void Shrink();
 
  private:
+  // Enough to hide the latency of memory, and few enough to stay in the first-level cache.
+  static constexpr size_t kBatchWords = 128;
+
+  RequestParser::Outcome Fill(std::string_view input, Space database, size_t max_words);
+
   RequestParser parser_;
   Words words_;
   std::vector<Key> keys_;

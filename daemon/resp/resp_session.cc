@@ -1,72 +1,43 @@
 #include "daemon/resp/resp_session.h"
 
-#include <algorithm>
 #include <string>
 #include <utility>
 
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+
 #include "daemon/commands/arguments.h"
 #include "daemon/commands/command_table.h"
-#include "storage/log/record.h"
 
 namespace hitd::daemon {
-namespace {
 
 using Outcome = RequestParser::Outcome;
 
-// How far down a pipeline one load looks for misses.
-constexpr size_t kMaxKeysAhead = 1024;
-
-size_t MaxRecordBytes(const Request& request) {
-  return request.end - request.begin + request.key_count * kMaxRecordOverheadBytes * 2;
-}
-
-}  // namespace
-
-RespSession::RespSession(ServerState& server, RequestBatch& batch, Outbox& outbox,
-                         std::function<void()> resume)
-    : server_(server),
-      batch_(batch),
-      outbox_(outbox),
-      resume_(std::move(resume)),
-      reply_(outbox.bytes(), Reply::Format::kResp2) {
+RespSession::RespSession(ServerState& server, Outbox& outbox, std::function<void()> resume)
+    : StoreSession(server, outbox, std::move(resume)),
+      Client(keyspace_.watches()),
+      batch_(server.batch),
+      reply_(outbox.bytes(), Reply::Format::kResp2, max_reply_bytes()) {
   id = server.connections.accepted + 1;
 }
 
-Session::Progress RespSession::Run(std::string_view input) {
-  state_ = State::kReading;
-  if (unfinished_.offset > 0 && batch_.IsUnfinished(input, unfinished_)) return {0, state_};
+size_t RespSession::RunBatch(std::string_view input) {
+  if (unfinished_.offset > 0 && batch_.IsUnfinished(input, unfinished_)) return 0;
   unfinished_ = {};
-
-  Keyspace& keyspace = server_.store.keyspace();
-  keyspace.set_now_ms(server_.clock.UnixMs());
-  size_t consumed = 0;
-  for (bool more = true; more;) {
-    const size_t reply_offset = outbox_.bytes().size();
-    const size_t batch_bytes = RunBatch(input.substr(consumed));
-    outbox_.Hold(reply_offset, keyspace.TakeDependency());
-    consumed += batch_bytes;
-    more = state_ == State::kReading && batch_bytes > 0 && consumed < input.size();
-  }
+  const size_t consumed = RunRequests(input);
   batch_.Shrink();
-  return {consumed, state_};
+  server_.queued_batch.Shrink();
+  return consumed;
 }
 
-size_t RespSession::RunBatch(std::string_view input) {
-  const Outcome rest = batch_.Fill(input, database);
-  const Keyspace& keyspace = server_.store.keyspace();
-  keyspace.Prefetch(batch_.keys());
+size_t RespSession::RunRequests(std::string_view input) {
+  const Space keys_database = database;
+  const Outcome rest = batch_.Fill(input, keys_database);
+  keyspace_.Prefetch(batch_.keys());
   for (const Request& request : batch_.requests()) {
-    const bool resident = keyspace.HoldsEveryKey() || IsResident(request);
-    if (!load_status_.ok()) [[unlikely]] {
-      // The unreadable key may belong to a later request, which will find that out for itself.
-      if (resident) load_status_ = absl::OkStatus();
-    } else if (!resident) [[unlikely]] {
-      const size_t begin = request.begin;
-      LoadKeys(input.substr(begin));
-      return begin;
-    }
-    if (!Execute(request)) return request.begin;
-    if (state_ != State::kReading) return request.end;
+    const size_t begin = request.begin;
+    if (!Execute(request, input)) return begin;
+    if (state_ != State::kReading || database != keys_database) return request.end;
   }
   if (rest == Outcome::kIncomplete) unfinished_ = batch_.cursor();
   if (rest == Outcome::kMalformed) {
@@ -76,43 +47,82 @@ size_t RespSession::RunBatch(std::string_view input) {
   return batch_.end();
 }
 
-bool RespSession::Execute(const Request& request) {
-  Store::Admission admission = Store::Admission::kAdmitted;
-  if (request.well_formed && request.command->Has(Command::kWrite)) {
-    waiting_record_bytes_ = MaxRecordBytes(request);
-    admission = server_.store.AdmitWrite(waiting_record_bytes_);
-    if (admission == Store::Admission::kWait) [[unlikely]] {
-      state_ = State::kWaitingToWrite;
-      return false;
-    }
-  }
+std::span<const Key> RespSession::KeysAhead(std::string_view& input) {
+  input = batch_.Fill(input, database) == Outcome::kComplete ? input.substr(batch_.end()) : "";
+  return batch_.keys();
+}
+
+bool RespSession::Execute(const Request& request, std::string_view input) {
   const Mark mark = BeginReply();
-  Dispatch(request, admission == Store::Admission::kRefused);
-  ++server_.command_count;
-  loaded_ = false;
+  if (!request.well_formed) [[unlikely]] {
+    transaction.Spoil();
+    RejectRequest(batch_.ArgumentsOf(request), reply_);
+  } else if (transaction.is_open() && !request.command->Has(Command::kNeverQueued)) {
+    Queue(request, input);
+  } else if (!Dispatch(request, input.substr(request.end))) {
+    return false;
+  }
+  if (reply_.TakeOverflow()) [[unlikely]] {
+    ReplyTooLarge(
+        mark, !request.command->Has(Command::kWrite) && !request.command->Has(Command::kRunsQueue));
+  }
   if (state_ != State::kSuspended) EndReply(mark);
+  EndRequest(request.end - request.begin, outbox_.bytes().size() - mark.offset);
   if (quitting) state_ = State::kEnded;
   return true;
 }
 
-void RespSession::Dispatch(const Request& request, bool refused) {
-  Call call{batch_.ArgumentsOf(request),
-            batch_.KeysOf(request),
-            server_.store.keyspace(),
-            reply_,
-            *this,
-            server_};
-  if (request.well_formed && !refused && load_status_.ok()) [[likely]] {
-    return request.command->run(call);
+bool RespSession::Dispatch(const Request& request, std::string_view later_input) {
+  const Command& command = *request.command;
+  Call call{batch_.ArgumentsOf(request), batch_.KeysOf(request), keyspace_, reply_, *this, server_};
+  Access access =
+      command.Has(Command::kRunsQueue) ? PrepareQueued(later_input) : Fetch(call.keys, later_input);
+  const bool has_keys = access == Access::kGranted;
+  if (has_keys) access = Admit(batch_.MaxRecordBytes(request));
+  if (access == Access::kGranted) [[likely]] {
+    command.run(call);
+  } else if (access == Access::kFailed && !(has_keys && command.run_without_writing != nullptr &&
+                                            command.run_without_writing(call))) {
+    if (command.Has(Command::kRunsQueue)) transaction.Reset();
+    ReplyDiskError(reply_, failure());
   }
-  if (const absl::Status unread = std::exchange(load_status_, {}); !unread.ok()) {
-    return ReplyDiskError(reply_, unread);
+  return access != Access::kLater;
+}
+
+StoreSession::Access RespSession::PrepareQueued(std::string_view later_input) {
+  RequestBatch& queued = server_.queued_batch;
+  queued.FillWith(transaction.queued(), database);
+  if (const Access access = Fetch(queued.keys(), later_input); access != Access::kGranted)
+    return access;
+  size_t record_bytes = 0;
+  for (const Request& request : queued.requests()) record_bytes += queued.MaxRecordBytes(request);
+  return Admit(record_bytes);
+}
+
+void RespSession::Queue(const Request& request, std::string_view input) {
+  if (request.command->Has(Command::kSuspends)) {
+    transaction.Spoil();
+    return reply_.Error(
+        fmt::format("ERR '{}' is not allowed inside a transaction", request.command->name));
   }
-  if (!request.well_formed) return RejectRequest(call.arguments, reply_);
-  const auto without_writing = request.command->run_without_writing;
-  if (without_writing != nullptr && without_writing(call)) return;
-  ++server_.refused_write_count;
-  ReplyDiskError(reply_, server_.store.refusal());
+  const ClientLimits& limits = server_.limits;
+  if (!transaction.Queue(input.substr(request.begin, request.end - request.begin),
+                         request.word_count, limits)) {
+    return reply_.Error(
+        fmt::format("ERR a transaction is over the limit of {} bytes or {} arguments",
+                    limits.request_bytes, limits.arguments));
+  }
+  reply_.Status("QUEUED");
+}
+
+void RespSession::ReplyTooLarge(const Mark& mark, bool changed_nothing) {
+  outbox_.bytes().Truncate(mark.offset);
+  const std::string problem =
+      fmt::format("the replies are over the limit of {} bytes", max_reply_bytes());
+  if (changed_nothing) return reply_.Error("ERR " + problem);
+  // An error would say that nothing had changed.
+  spdlog::warn("disconnected a client: {}", problem);
+  state_ = State::kEnded;
 }
 
 void RespSession::EndReply(const Mark& mark) {
@@ -124,49 +134,15 @@ void RespSession::EndReply(const Mark& mark) {
   server_.unanswered_error_count += reply_.error_count() - mark.error_count;
 }
 
-bool RespSession::IsResident(const Request& request) const {
-  const Keyspace& keyspace = server_.store.keyspace();
-  return std::ranges::all_of(batch_.KeysOf(request),
-                             [&](const Key& key) { return keyspace.IsResident(key); });
-}
-
-// `input` starts with the request that missed. The batch is lost.
-void RespSession::LoadKeys(std::string_view input) {
-  const Keyspace& keyspace = server_.store.keyspace();
-  LoadList keys;
-  // A request that misses again has lost keys to eviction while it waited for others. Loading them
-  // all brings them in at the same moment.
-  bool load_all = loaded_;
-  for (bool more = true; more && keys.size() < kMaxKeysAhead; input.remove_prefix(batch_.end())) {
-    more = batch_.Fill(input, database) == Outcome::kComplete;
-    keyspace.Prefetch(batch_.keys());
-    for (const Request& request : batch_.requests()) {
-      for (const Key& key : batch_.KeysOf(request)) {
-        if (load_all || !keyspace.IsResident(key)) keys.Add(key);
-      }
-      load_all = false;
-    }
-  }
-  state_ = State::kSuspended;
-  server_.store.Load(std::move(keys), [this](const absl::Status& status) {
-    loaded_ = true;
-    load_status_ = status;
-    resume_();
-  });
-}
-
 Client::Completion RespSession::Suspend() {
   state_ = State::kSuspended;
   return [this](const std::function<void(Reply&)>& write_reply) {
     const Mark mark = BeginReply();
     write_reply(reply_);
+    if (reply_.TakeOverflow()) ReplyTooLarge(mark, true);
     EndReply(mark);
     resume_();
   };
-}
-
-bool RespSession::MayWrite() {
-  return server_.store.AdmitWrite(waiting_record_bytes_) != Store::Admission::kWait;
 }
 
 void RespSession::Reject(std::string_view reason) {

@@ -40,10 +40,10 @@ inline Value GetValue(Decoder& in) {
   value.kind = static_cast<Kind>(head & ~kHasAttributesBit);
   if (value.kind == Kind::kCounter) {
     value.total = in.Signed();
-  } else if (value.kind == Kind::kBytes) {
-    value.bytes = in.String();
-  } else if (value.exists()) {
+  } else if (value.kind > Kind::kCalendarLimit) {
     in.Fail();
+  } else if (value.exists()) {
+    value.bytes = in.String();
   }
   return value;
 }

@@ -9,7 +9,7 @@ namespace hitd {
 
 absl::Status CompactOffline(const DataFolder& folder, const Clock& clock,
                             const MemoryPlan& memory) {
-  Totals totals(folder, clock, memory.cache_bytes);
+  Totals totals(folder, memory.cache_bytes);
   HITD_ASSIGN_OR_RETURN(const LogExtent extent, Inspect(folder, totals));
   const LogPosition& end = extent.end;
   if (end == totals.state()->position && end.offset == SegmentHeader::kBytes) {

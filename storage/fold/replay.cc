@@ -1,56 +1,100 @@
 #include "storage/fold/replay.h"
 
 #include <array>
-#include <optional>
+#include <span>
+#include <string>
 
+#include "storage/log/frame_walk.h"
 #include "storage/log/record.h"
-#include "storage/log/segment_reader.h"
 #include "storage/status_macros.h"
 
 namespace hitd {
+namespace {
 
-bool ReplayFrame(const Frame& frame, MemoryTable& changes, Censuses& censuses) {
-  constexpr size_t kRun = 64;
-  std::array<Key, kRun> keys;
-  std::array<Record, kRun> records;
-  for (Decoder in(frame.payload); !in.done();) {
-    size_t count = 0;
-    while (count < kRun && !in.done()) {
-      Record& record = records[count];
-      if (!GetRecord(in, record)) return false;
-      if (record.type == RecordType::kCensus) {
-        censuses[record.space] = record.census;
+// Applies records in runs, so that the cache misses of their keys overlap.
+class Replayer {
+ public:
+  Replayer(const Totals& base, MemoryTable& changes, Censuses& censuses)
+      : base_(base), changes_(changes), censuses_(censuses) {}
+
+  absl::Status Apply(const Frame& frame) {
+    stamp_ = static_cast<uint32_t>(frame.sequence);
+    all_fit_ = true;
+    for (Decoder in(frame.payload); !in.done();) {
+      Record& record = records_[count_];
+      if (!GetRecord(in, record)) return MalformedRecord();
+      if (record.has_key()) keys_[count_++] = Key(record.space, record.name);
+      if (record.type == RecordType::kCensus) censuses_[record.space] = record.census;
+      if (count_ == kRun || in.done() || record.type == RecordType::kFlush) {
+        HITD_RETURN_IF_ERROR(ApplyRun());
+      }
+      if (record.type == RecordType::kFlush) changes_.Clear(record.space);
+    }
+    return all_fit_ ? absl::OkStatus()
+                    : absl::InvalidArgumentError("a record does not fit the value before it");
+  }
+
+ private:
+  static constexpr size_t kRun = 64;
+
+  absl::Status ApplyRun() {
+    changes_.Prefetch({keys_.data(), count_});
+    for (size_t i = 0; i < count_; ++i) {
+      const Key& key = keys_[i];
+      if (records_[i].type == RecordType::kSplice) [[unlikely]] {
+        HITD_RETURN_IF_ERROR(Splice(key, records_[i]));
       } else {
-        keys[count++] = Key(record.space, record.name);
+        changes_.Assign(key, changes_.Find(key), records_[i].value).frame = stamp_;
       }
     }
-    changes.Prefetch({keys.data(), count});
-    for (size_t i = 0; i < count; ++i) {
-      changes.Assign(keys[i], changes.Find(keys[i]), records[i].value).frame =
-          static_cast<uint32_t>(frame.sequence);
-    }
+    count_ = 0;
+    return absl::OkStatus();
   }
-  return true;
+
+  absl::Status Splice(const Key& key, const Record& record) {
+    Entry* entry = changes_.Find(key);
+    if (entry == nullptr && !changes_.was_cleared(key.space)) {
+      const std::string row = RowOf(key.space, key.name);
+      const std::array<std::string_view, 1> rows = {row};
+      HITD_RETURN_IF_ERROR(base_.Get(rows, [&](std::string_view /*row*/, const Value& value) {
+        entry = &changes_.Assign(key, nullptr, value);
+        return true;
+      }));
+    }
+    if (entry != nullptr && entry->has_block() && entry->kind == record.value.kind &&
+        uint64_t{record.kept.offset} + record.kept.size_bytes <= entry->bytes().size() &&
+        Fingerprint(entry->bytes()) == record.base) {
+      changes_.Splice(key, *entry, record.kept, record.value).frame = stamp_;
+    } else {
+      all_fit_ = false;
+    }
+    return absl::OkStatus();
+  }
+
+  const Totals& base_;
+  MemoryTable& changes_;
+  Censuses& censuses_;
+  std::array<Key, kRun> keys_;
+  std::array<Record, kRun> records_;
+  size_t count_ = 0;
+  uint32_t stamp_ = 0;
+  bool all_fit_ = true;
+};
+
+}  // namespace
+
+absl::Status ReplayFrame(const Frame& frame, const Totals& base, MemoryTable& changes,
+                         Censuses& censuses) {
+  return Replayer(base, changes, censuses).Apply(frame);
 }
 
-absl::Status Replay(const DataFolder& folder, const LogPosition& end, size_t limit_bytes,
-                    MemoryTable& changes, TotalsState& state) {
-  LogPosition& position = state.position;
-  const auto more = [&] { return position != end && changes.content_bytes() < limit_bytes; };
-  while (more()) {
-    const uint64_t number = position.segment;
-    HITD_ASSIGN_OR_RETURN(SegmentReader reader,
-                          SegmentReader::Open(folder, state.store_id, number));
-    while (more() && position.segment == number) {
-      HITD_ASSIGN_OR_RETURN(const std::optional<Frame> frame, reader.FrameAt(position.offset));
-      if (!frame || frame->sequence != position.sequence + 1 ||
-          !ReplayFrame(*frame, changes, state.censuses)) {
-        return LogDamage(folder.SegmentPath(number), position.offset, "a frame is unreadable");
-      }
-      position = position.After(*frame);
-    }
-  }
-  return absl::OkStatus();
+absl::Status Replay(const DataFolder& folder, const Totals& base, const LogPosition& end,
+                    size_t limit_bytes, MemoryTable& changes, TotalsState& state) {
+  Replayer replayer(base, changes, state.censuses);
+  return WalkFrames(
+      folder, state.store_id, state.position,
+      [&] { return state.position != end && changes.content_bytes() < limit_bytes; },
+      [&](const Frame& frame) { return replayer.Apply(frame); });
 }
 
 }  // namespace hitd

@@ -38,7 +38,7 @@ uint64_t Compactor::unfolded_log_bytes() const {
 
 bool Compactor::is_too_far_behind() const {
   return unfolded_log_bytes() >= policy_.log_bytes * 3 ||
-         sealed_memory_bytes_ + keyspace_.dirtied_bytes() >= memory_.max_unfolded_bytes();
+         unfolded_memory_bytes() >= memory_.max_unfolded_bytes();
 }
 
 void Compactor::Request(Done done) {

@@ -40,6 +40,7 @@ class Compactor {
 
   uint64_t folded_sequence() const { return folded_.sequence; }
   uint64_t unfolded_log_bytes() const;
+  size_t unfolded_memory_bytes() const { return sealed_memory_bytes_ + keyspace_.dirtied_bytes(); }
   bool has_unfolded_frames() const { return log_.last_sequence() > folded_.sequence; }
   // Writers have to wait, or the log or the memory would grow without bound.
   bool is_too_far_behind() const;

@@ -18,7 +18,9 @@ bool Evictor::RunSlice(uint64_t horizon_sequence) {
   if (horizon_sequence != horizon_sequence_) {
     horizon_sequence_ = horizon_sequence;
     barren_bytes_ = 0;
-    if (table.garbage_bytes() > entry_bytes_ / 4) cleaning_bytes_ = entry_bytes_;
+    if (table.garbage_bytes() > entry_bytes_ / 4 || table.has_cleared_entries()) {
+      cleaning_bytes_ = entry_bytes_;
+    }
   }
   barren_bytes_ -= std::min(barren_bytes_, added_bytes * Entry::kMaxHeat);
 
@@ -38,6 +40,8 @@ bool Evictor::RunSlice(uint64_t horizon_sequence) {
 }
 
 bool Evictor::Keep(Entry& entry, bool evicting) {
+  // Large values free their memory one by one, and a few of them may be enough.
+  if (entry.has_block() && keyspace_.table().memory_bytes() <= budget_bytes_) return true;
   if (evicting && entry.heat > 1) {
     --entry.heat;
     return true;

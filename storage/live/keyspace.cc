@@ -4,25 +4,113 @@
 
 namespace hitd {
 
+Keyspace::Keyspace(std::unique_ptr<MemoryTable> table, const Censuses& censuses, GroupCommit& log,
+                   uint64_t values_quota_bytes)
+    : table_(std::move(table)),
+      log_(log),
+      censuses_(censuses),
+      values_quota_bytes_(values_quota_bytes),
+      dirtied_bytes_(table_->content_bytes()) {
+  for (Space space = 0; space < kSpaceCount; ++space) {
+    if (table_->was_cleared(space)) NoteFlushed(space, log.last_sequence());
+    if (censuses[space].expiring_keys > 0) NoteExpiry(0);
+  }
+}
+
+template <typename Alter>
+void Keyspace::Account(const Slot& slot, Alter change) {
+  const uint64_t changed_at = ChangedAt(slot);
+  Census& census = censuses_[slot.key.space];
+  const Census before = census;
+  if (slot.entry != nullptr) census.Count(slot.entry->value(), -1);
+  const size_t content_bytes = table_->content_bytes();
+  Entry& entry = change();
+  const Value value = entry.value();
+  census.Count(value, 1);
+  if (census != before) recounted_spaces_ |= 1U << slot.key.space;
+  if (value.attributes.expires_at_ms != 0) NoteExpiry(value.attributes.expires_at_ms);
+  dirtied_bytes_ +=
+      changed_at <= cut_sequence_
+          ? value.bytes.size()
+          : table_->content_bytes() - std::min(content_bytes, table_->content_bytes());
+  Stamp(entry, changed_at);
+}
+
+void Keyspace::Change(const Slot& slot, const Value& value) {
+  Account(slot, [&]() -> Entry& { return table_->Assign(slot.key, slot.entry, value); });
+}
+
 void Keyspace::Write(const Slot& slot, const Value& value) {
   log_.frame().AddSet(slot.key, value);
+  watches_.Touch(slot.key);
   Change(slot, value);
 }
 
 void Keyspace::WriteIncrement(const Slot& slot, const Value& value, int64_t delta) {
   LogIncrement(slot.key, value, delta, ChangedAt(slot));
+  watches_.Touch(slot.key);
   Change(slot, value);
 }
 
-void Keyspace::Change(const Slot& slot, const Value& value) {
-  const uint64_t changed_at = ChangedAt(slot);
-  Recount(slot, value);
-  dirtied_bytes_ += value.bytes.size();
-  Stamp(table_->Assign(slot.key, slot.entry, value), changed_at);
+void Keyspace::Splice(const Slot& slot, const Kept& kept, const Value& tail) {
+  // A splice makes the fold read the old value, which is not worth it for a short one.
+  const bool logs_whole = kept.size_bytes <= kMaxRewrittenBytes;
+  if (!logs_whole) log_.frame().AddSplice(slot.key, slot.value.bytes, kept, tail);
+  watches_.Touch(slot.key);
+  Account(slot, [&]() -> Entry& {
+    Entry& entry = table_->Splice(slot.key, *slot.entry, kept, tail);
+    if (logs_whole) log_.frame().AddSet(slot.key, entry.value());
+    return entry;
+  });
+}
+
+void Keyspace::Flush(Space database) {
+  DependOnEverything();
+  if (censuses_[database].keys == 0) return;
+  log_.frame().AddFlush(database);
+  table_->Clear(database);
+  watches_.TouchAll(database);
+  censuses_[database] = {};
+  recounted_spaces_ |= 1U << database;
+  NoteFlushed(database, log_.open_sequence());
+}
+
+void Keyspace::NoteFlushed(Space space, uint64_t sequence) {
+  flushed_at_[space] = sequence;
+  evicted_spaces_ &= ~(1U << space);
+  complete_spaces_ |= 1U << space;
+}
+
+uint64_t Keyspace::value_bytes() const {
+  uint64_t bytes = 0;
+  for (Space database = 0; database < kDatabaseCount; ++database)
+    bytes += censuses_[database].value_bytes;
+  return bytes;
+}
+
+bool Keyspace::HasRoomFor(uint64_t more_bytes) {
+  if (more_bytes == 0 || value_bytes() + more_bytes <= values_quota_bytes_) return true;
+  DependOnEverything();
+  return false;
+}
+
+// To readers and watchers the key has been gone since it expired.
+bool Keyspace::DeleteIfExpired(const Key& key, int64_t time_ms) {
+  Entry* entry = table_->Find(key);
+  const Value value = entry == nullptr ? Value{} : entry->value();
+  if (!value.IsExpiredAt(time_ms)) {
+    if (value.attributes.expires_at_ms != 0) NoteExpiry(value.attributes.expires_at_ms);
+    return false;
+  }
+  const uint64_t dependency = dependency_;
+  log_.frame().AddSet(key, {});
+  Change({key, entry, {}}, {});
+  dependency_ = dependency;
+  return true;
 }
 
 void Keyspace::AddLoaded(const Key& key, const Value& value, uint64_t folded_sequence) {
-  if (table_->Find(key) != nullptr) return;
+  if (folded_sequence < flushed_at_[key.space] || table_->Find(key) != nullptr) return;
   table_->Assign(key, nullptr, value).frame = static_cast<uint32_t>(folded_sequence);
 }
 
@@ -36,21 +124,10 @@ void Keyspace::Cut() {
   dirtied_bytes_ = 0;
 }
 
-void Keyspace::Recount(const Slot& slot, const Value& value) {
-  if (slot.key.space >= kDatabaseCount) return;
-  const bool existed = slot.entry != nullptr && slot.entry->kind != Kind::kAbsent;
-  const size_t old_bytes = existed ? slot.entry->bytes().size() : 0;
-  if (existed == value.exists() && old_bytes == value.bytes.size()) return;
-  Census& census = censuses_[slot.key.space];
-  census.keys += static_cast<int>(value.exists()) - static_cast<int>(existed);
-  census.value_bytes += value.bytes.size() - old_bytes;
-  recounted_databases_ |= 1U << slot.key.space;
-}
-
 void Keyspace::LogCensuses() {
-  for (; recounted_databases_ != 0; recounted_databases_ &= recounted_databases_ - 1) {
-    const auto database = static_cast<Space>(std::countr_zero(recounted_databases_));
-    log_.frame().AddCensus(database, censuses_[database]);
+  for (; recounted_spaces_ != 0; recounted_spaces_ &= recounted_spaces_ - 1) {
+    const auto space = static_cast<Space>(std::countr_zero(recounted_spaces_));
+    log_.frame().AddCensus(space, censuses_[space]);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cassert>
 #include <cstdint>
 #include <memory>
@@ -8,6 +9,7 @@
 #include <utility>
 
 #include "storage/key.h"
+#include "storage/live/watches.h"
 #include "storage/log/group_commit.h"
 #include "storage/table/memory_table.h"
 #include "storage/value.h"
@@ -19,6 +21,12 @@ namespace hitd {
 // thread may call.
 class Keyspace {
  public:
+  static constexpr int64_t kNoExpiry = INT64_MAX;
+  // How much of a key's old value a rule may log again.
+  static constexpr size_t kMaxRewrittenBytes = 64;
+  // What a rule may log for a key, beside its name and the bytes that the caller gave.
+  static constexpr size_t kMaxLoggedBytesPerKey = kMaxRecordOverheadBytes + kMaxRewrittenBytes + 32;
+
   // A key and its value as they were read. It is good until the key is written or the turn ends.
   struct Slot {
     const Key& key;
@@ -27,11 +35,8 @@ class Keyspace {
   };
 
   // `table` holds the changes that are not folded, and `censuses` counts them in.
-  Keyspace(std::unique_ptr<MemoryTable> table, const Censuses& censuses, GroupCommit& log)
-      : table_(std::move(table)),
-        log_(log),
-        censuses_(censuses),
-        dirtied_bytes_(table_->content_bytes()) {}
+  Keyspace(std::unique_ptr<MemoryTable> table, const Censuses& censuses, GroupCommit& log,
+           uint64_t values_quota_bytes);
 
   // The instant that commands see.
   int64_t now_ms() const { return now_ms_; }
@@ -54,9 +59,12 @@ class Keyspace {
     return slot;
   }
 
-  // Both need Store::AdmitWrite(). An absent value deletes the key.
+  // These four need Store::AdmitWrite(). An absent value deletes the key.
   void Write(const Slot& slot, const Value& value);
   void WriteIncrement(const Slot& slot, const Value& value, int64_t delta);
+  // The slot has bytes, of the same kind as `tail`. Only the new ones are logged.
+  void Splice(const Slot& slot, const Kept& kept, const Value& tail);
+  void Flush(Space database);
 
   // Read() and WriteIncrement() for a counter that exists and has no attributes, which is nearly
   // every call. They take half the time, because no Value is built. Null for any other key.
@@ -69,13 +77,28 @@ class Keyspace {
     const uint64_t changed_at = ChangedAt(counter);
     LogIncrement(key, Value::Counter(total), delta, changed_at);
     counter.total = total;
+    watches_.Touch(key);
     Stamp(counter, changed_at);
   }
 
   const Census& ReadCensus(Space database) {
-    dependency_ = log_.open_sequence();
+    DependOnEverything();
     return censuses_[database];
   }
+
+  // Whether the values that are not counters may grow by that much.
+  bool HasRoomFor(uint64_t more_bytes);
+  uint64_t value_bytes() const;
+  uint64_t values_quota_bytes() const { return values_quota_bytes_; }
+
+  // Never the same twice: each start writes to a new segment.
+  uint64_t NewVersion() {
+    return log_.end().segment << 36 | (++version_count_ & ((1ULL << 36) - 1));
+  }
+
+  Watches& watches() { return watches_; }
+  // The reply will depend on every change so far.
+  void DependOnEverything() { dependency_ = log_.open_sequence(); }
 
   // The last frame that anything read or written since the previous call comes from. A reply must
   // wait until the store has acknowledged that frame.
@@ -103,6 +126,14 @@ class Keyspace {
   // Every row of the totals has gone through AddLoaded().
   void NoteAllLoaded() { complete_spaces_ = kAllSpaces & ~evicted_spaces_; }
 
+  const Censuses& censuses() const { return censuses_; }
+  // Returns whether the resident key had expired by then. Needs Store::AdmitWrite().
+  bool DeleteIfExpired(const Key& key, int64_t time_ms);
+  // No expiry that was written or noted since the last ForgetExpiries() comes sooner.
+  int64_t earliest_expiry_ms() const { return earliest_expiry_ms_; }
+  void NoteExpiry(int64_t time_ms) { earliest_expiry_ms_ = std::min(earliest_expiry_ms_, time_ms); }
+  void ForgetExpiries() { earliest_expiry_ms_ = kNoExpiry; }
+
   // The memory of the entries that have changed since the last Cut().
   size_t dirtied_bytes() const { return dirtied_bytes_; }
   void Cut();
@@ -118,7 +149,10 @@ class Keyspace {
   Entry* Use(const Key& key) {
     Entry* entry = table_->Find(key);
     assert(entry != nullptr || HoldsAll(key.space));
-    if (entry == nullptr) return nullptr;
+    if (entry == nullptr) {
+      dependency_ = std::max(dependency_, flushed_at_[key.space]);
+      return nullptr;
+    }
     if (entry->heat < Entry::kMaxHeat) ++entry->heat;
     dependency_ = std::max(dependency_, ChangedAt(*entry));
     return entry;
@@ -139,7 +173,10 @@ class Keyspace {
     return slot.entry == nullptr ? 0 : ChangedAt(*slot.entry);
   }
   void Change(const Slot& slot, const Value& value);
-  void Recount(const Slot& slot, const Value& value);
+  // `change` alters the table, and returns the key's entry.
+  template <typename Alter>
+  void Account(const Slot& slot, Alter change);
+  void NoteFlushed(Space space, uint64_t sequence);
 
   std::unique_ptr<MemoryTable> table_;
   GroupCommit& log_;
@@ -148,7 +185,12 @@ class Keyspace {
   uint64_t increment_count_ = 0;
 
   Censuses censuses_;
-  uint32_t recounted_databases_ = 0;
+  uint32_t recounted_spaces_ = 0;
+  uint64_t values_quota_bytes_;
+  int64_t earliest_expiry_ms_ = kNoExpiry;
+  uint64_t version_count_ = 0;
+  Watches watches_;
+  std::array<uint64_t, kSpaceCount> flushed_at_{};
 
   uint32_t complete_spaces_ = 0;  // A key of these that is not in the table does not exist.
   uint32_t evicted_spaces_ = 0;

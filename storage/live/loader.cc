@@ -1,8 +1,11 @@
 #include "storage/live/loader.h"
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <utility>
 
+#include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
 #include "storage/encoding/value_coding.h"
@@ -11,7 +14,11 @@ namespace hitd {
 namespace {
 
 constexpr size_t kKeysPerJob = 256;
+constexpr size_t kBytesPerJob = size_t{1} << 20;
+// RocksDB holds all the values of one read in memory together.
 constexpr size_t kKeysPerRead = 256;
+constexpr size_t kKeysPerReadOfValues = 4;
+constexpr uint64_t kFewValueBytes = uint64_t{4} << 20;
 constexpr size_t kWarmUpStepBytes = size_t{128} << 10;
 
 void AddFound(ByteBuffer& found, std::string_view row, const Value& value) {
@@ -26,11 +33,18 @@ void LoadList::Add(const Key& key) {
   char* out = PutVarint(rows_.Room(kMaxVarintBytes + 1 + key.name.size()), 1 + key.name.size());
   rows_.EndAt(PutBytes(PutFixed(out, key.space), key.name));
   ++size_;
+  spaces_ |= 1U << key.space;
 }
 
 void Loader::Load(LoadList keys, Done done) {
   cold_read_count_ += keys.size();
-  waiting_.push_back({std::move(keys), std::move(done)});
+  queued_bytes_ += keys.rows_.size();
+  uint64_t value_bytes = 0;
+  for (uint32_t spaces = keys.spaces_; spaces != 0; spaces &= spaces - 1) {
+    value_bytes += keyspace_.censuses()[std::countr_zero(spaces)].value_bytes;
+  }
+  waiting_.push_back({std::move(keys), std::move(done),
+                      value_bytes <= kFewValueBytes ? kKeysPerRead : kKeysPerReadOfValues});
 }
 
 void Loader::Poll(uint64_t folded_sequence) {
@@ -43,12 +57,7 @@ void Loader::Poll(uint64_t folded_sequence) {
     }
     Submit(
         folded_sequence, [this, requests] { Read(*requests); },
-        [this, requests, folded_sequence] {
-          for (const Request& request : *requests) {
-            Insert(request.found, folded_sequence);
-            request.done(request.status);
-          }
-        });
+        [this, requests, folded_sequence] { Finish(*requests, folded_sequence); });
   }
   if (next_warm_up_ != nullptr && has_room()) {
     const auto step = std::exchange(next_warm_up_, nullptr);
@@ -74,15 +83,47 @@ void Loader::Submit(uint64_t folded_sequence, std::function<void()> work,
 }
 
 void Loader::Read(std::vector<Request>& requests) const {
+  size_t found_bytes = 0;
+  for (size_t i = 0; i < requests.size() && found_bytes < kBytesPerJob; ++i) {
+    Read(requests[i]);
+    found_bytes += requests[i].found.size();
+  }
+}
+
+void Loader::Read(Request& request) const {
+  request.was_read = true;
+  const size_t max_bytes = table_bytes_ / 4 + kBytesPerJob;
+  size_t count = 0;
+  const auto wants_more = [&] {
+    return request.found.size() < (count < request.keys.required_ ? max_bytes : kBytesPerJob);
+  };
   std::vector<std::string_view> rows;
-  for (Request& request : requests) {
-    for (Decoder in(request.keys.rows_.view()); !in.done() && request.status.ok(); rows.clear()) {
-      while (!in.done() && rows.size() < kKeysPerRead) rows.push_back(in.String());
-      request.status = totals_.Get(rows, [&](std::string_view row, const Value& value) {
-        AddFound(request.found, row, value);
-        return true;
-      });
-    }
+  for (Decoder in(request.keys.rows_.view()); !in.done() && request.status.ok() && wants_more();
+       rows.clear()) {
+    while (!in.done() && rows.size() < request.keys_per_read) rows.push_back(in.String());
+    request.status = totals_.Get(rows, [&](std::string_view row, const Value& value) {
+      AddFound(request.found, row, value);
+      ++count;
+      return wants_more();
+    });
+  }
+  if (request.status.ok() && count < std::min(request.keys.required_, request.keys.size())) {
+    request.found = ByteBuffer();
+    request.status =
+        absl::OutOfRangeError(fmt::format("this request would bring more than {} MiB from disk "
+                                          "into memory; split it, or raise --memory",
+                                          max_bytes >> 20));
+  }
+}
+
+void Loader::Finish(std::vector<Request>& requests, uint64_t folded_sequence) {
+  for (; !requests.back().was_read; requests.pop_back()) {
+    waiting_.push_front(std::move(requests.back()));
+  }
+  for (const Request& request : requests) {
+    queued_bytes_ -= request.keys.rows_.size();
+    Insert(request.found, folded_sequence);
+    request.done(request.status);
   }
 }
 

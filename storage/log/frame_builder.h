@@ -39,8 +39,20 @@ class FrameBuilder {
                    .space = key.space};
   }
 
-  void AddCensus(Space database, const Census& census) {
-    bytes_.EndAt(PutCensusRecord(RoomFor(0), database, census));
+  // `base` is the bytes that the key had.
+  void AddSplice(const Key& key, std::string_view base, const Kept& kept, const Value& tail) {
+    Forget(key);
+    bytes_.EndAt(
+        PutSpliceRecord(RoomFor(key.name.size() + tail.bytes.size()), key, base, kept, tail));
+  }
+
+  void AddFlush(Space database) {
+    ++epoch_;
+    bytes_.EndAt(PutRecordHead(RoomFor(0), RecordType::kFlush, database));
+  }
+
+  void AddCensus(Space space, const Census& census) {
+    bytes_.EndAt(PutCensusRecord(RoomFor(0), space, census));
   }
 
   // Trades the finished frame for `buffer`'s memory, and starts the next.

@@ -12,7 +12,7 @@ namespace hitd {
 namespace {
 
 // Kept back for the census records that end a frame, and for the end marker.
-constexpr uint64_t kSlackBytes = 512;
+constexpr uint64_t kSlackBytes = 1024;
 constexpr uint64_t kMinReserveBytes = uint64_t{256} << 10;
 constexpr uint64_t kMaxReserveBytes = uint64_t{16} << 20;
 

@@ -15,21 +15,28 @@
 namespace hitd {
 
 // These numbers are stored.
-enum class RecordType : uint8_t { kSet = 0, kIncrement = 1, kCensus = 2 };
+enum class RecordType : uint8_t { kSet = 0, kIncrement = 1, kCensus = 2, kSplice = 3, kFlush = 4 };
 
 // What a record may take beside its name and its value's bytes.
-inline constexpr size_t kMaxRecordOverheadBytes = 4 + kMaxValueOverheadBytes + kMaxVarintBytes;
+inline constexpr size_t kMaxRecordOverheadBytes = 4 + kMaxValueOverheadBytes + 2 * kMaxVarintBytes;
 
 struct Record {
   static constexpr int kSpaceBits = 5;
 
+  bool has_key() const { return type != RecordType::kCensus && type != RecordType::kFlush; }
+
   RecordType type = RecordType::kSet;
   Space space = 0;
-  std::string_view name;  // kSet and kIncrement.
-  Value value;            // The same.
+  std::string_view name;  // If it has a key.
+  Value value;            // The same. For kSplice, its bytes are only the new ones.
   int64_t delta = 0;      // kIncrement.
+  Kept kept;              // kSplice.
+  uint32_t base = 0;      // kSplice: the Fingerprint() of the bytes that it applies to.
   Census census;          // kCensus.
 };
+
+// Quick for any size, and enough to keep a salvage from splicing the wrong bytes.
+uint32_t Fingerprint(std::string_view bytes);
 
 inline char* PutRecordHead(char* out, RecordType type, Space space) {
   return PutFixed(out, static_cast<uint8_t>(static_cast<int>(type) << Record::kSpaceBits | space));
@@ -47,9 +54,16 @@ inline char* PutIncrementOutcome(char* out, const Value& value, int64_t delta) {
   return PutSigned(PutValue(out, value), delta);
 }
 
-inline char* PutCensusRecord(char* out, Space database, const Census& census) {
-  out = PutRecordHead(out, RecordType::kCensus, database);
-  return PutVarint(PutVarint(out, census.keys), census.value_bytes);
+inline char* PutSpliceRecord(char* out, const Key& key, std::string_view base, const Kept& kept,
+                             const Value& tail) {
+  out = PutValue(PutString(PutRecordHead(out, RecordType::kSplice, key.space), key.name), tail);
+  return PutFixed(PutVarint(PutVarint(out, kept.offset), kept.size_bytes), Fingerprint(base));
+}
+
+inline char* PutCensusRecord(char* out, Space space, const Census& census) {
+  out = PutRecordHead(out, RecordType::kCensus, space);
+  return PutVarint(PutVarint(PutVarint(out, census.keys), census.expiring_keys),
+                   census.value_bytes);
 }
 
 // Sets the fields that the record's type has. Returns false if it is malformed.
@@ -57,15 +71,18 @@ inline bool GetRecord(Decoder& in, Record& record) {
   const auto head = in.Fixed<uint8_t>();
   record.type = static_cast<RecordType>(head >> Record::kSpaceBits);
   record.space = head & ((1U << Record::kSpaceBits) - 1);
-  if (record.type == RecordType::kCensus) {
-    record.census = {in.Varint(), in.Varint()};
-    return in.ok() && record.space < kDatabaseCount;
-  }
+  if (record.type > RecordType::kFlush || record.space >= kSpaceCount) return false;
+  if (record.type == RecordType::kCensus) record.census = {in.Varint(), in.Varint(), in.Varint()};
+  if (!record.has_key()) return in.ok();
+
   record.name = in.String();
   record.value = GetValue(in);
   record.delta = record.type == RecordType::kIncrement ? in.Signed() : 0;
-  return in.ok() && record.type < RecordType::kCensus && record.space < kSpaceCount &&
-         record.name.size() <= kMaxNameBytes;
+  if (record.type == RecordType::kSplice) {
+    record.kept = {static_cast<uint32_t>(in.Varint()), static_cast<uint32_t>(in.Varint())};
+    record.base = in.Fixed<uint32_t>();
+  }
+  return in.ok() && record.name.size() <= kMaxNameBytes;
 }
 
 }  // namespace hitd

@@ -22,6 +22,7 @@ absl::StatusOr<Censuses> Copy(const DataFolder& source, const Totals& totals, co
                                   return written.ok();
                                 }));
   HITD_RETURN_IF_ERROR(written);
+  HITD_RETURN_IF_ERROR(builder.CommitRows());
 
   const uint64_t first_sequence = totals.state()->position.sequence;
   for (TotalsState state = *totals.state(); state.position != log.end;) {
@@ -29,7 +30,8 @@ absl::StatusOr<Censuses> Copy(const DataFolder& source, const Totals& totals, co
                          static_cast<double>(log.end.sequence - first_sequence + 1);
     progress("Copying the log", static_cast<uint64_t>(share * log.frame_bytes), log.frame_bytes);
     MemoryTable changes;
-    HITD_RETURN_IF_ERROR(Replay(source, log.end, StoreBuilder::kStepBytes, changes, state));
+    HITD_RETURN_IF_ERROR(
+        Replay(source, builder.totals(), log.end, StoreBuilder::kStepBytes, changes, state));
     HITD_RETURN_IF_ERROR(builder.AddChanges(changes));
   }
   return builder.Finish(log.end.sequence, progress);
@@ -59,16 +61,14 @@ absl::Status BeginBackup(const DataFolder& destination) {
 
 absl::StatusOr<Censuses> BackUpStore(const DataFolder& store, const DataFolder& destination,
                                      const Progress& progress) {
-  const Clock clock;
-  Totals totals(store, clock, kToolCacheBytes);
+  Totals totals(store, kToolCacheBytes);
   HITD_ASSIGN_OR_RETURN(const LogExtent log, Inspect(store, totals));
   return Conclude(Copy(store, totals, log, destination, progress), destination);
 }
 
 absl::StatusOr<Censuses> BackUpCheckpoint(const DataFolder& checkpoint,
                                           const DataFolder& destination, const Progress& progress) {
-  const Clock clock;
-  Totals totals(checkpoint, clock, kToolCacheBytes);
+  Totals totals(checkpoint, kToolCacheBytes);
   HITD_RETURN_IF_ERROR(OpenCheckpoint(checkpoint, totals));
   const LogExtent no_log{.end = totals.state()->position};
   return Conclude(Copy(checkpoint, totals, no_log, destination, progress), destination);

@@ -27,20 +27,17 @@ absl::Status ScanRows(const Totals& totals, std::string_view stage, const Progre
 
 absl::StatusOr<Censuses> CountRows(const Totals& totals, const Progress& progress) {
   Censuses censuses;
-  HITD_RETURN_IF_ERROR(ScanRows(
-      totals, "Counting the keys", progress, [&](std::string_view row, const Value& value) {
-        if (const auto space = static_cast<Space>(row[0]); space < kDatabaseCount) {
-          ++censuses[space].keys;
-          censuses[space].value_bytes += value.bytes.size();
-        }
-        return true;
-      }));
+  HITD_RETURN_IF_ERROR(ScanRows(totals, "Counting the keys", progress,
+                                [&](std::string_view row, const Value& value) {
+                                  censuses[static_cast<Space>(row[0])].Count(value, 1);
+                                  return true;
+                                }));
   return censuses;
 }
 
 uint64_t KeyCount(const Censuses& censuses) {
   uint64_t count = 0;
-  for (const Census& census : censuses) count += census.keys;
+  for (Space database = 0; database < kDatabaseCount; ++database) count += censuses[database].keys;
   return count;
 }
 

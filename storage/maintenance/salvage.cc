@@ -68,7 +68,8 @@ class FrameSalvage final : public LogVisitor {
 
   absl::Status OnFrame(const Frame& frame) override {
     state_.position.sequence = frame.sequence - (frame.is_end_marker() ? 1 : 0);
-    ReplayFrame(frame, *changes_, state_.censuses);
+    const absl::Status replayed = ReplayFrame(frame, builder_.totals(), *changes_, state_.censuses);
+    if (!absl::IsInvalidArgument(replayed)) HITD_RETURN_IF_ERROR(replayed);
     return changes_->content_bytes() < StoreBuilder::kStepBytes ? absl::OkStatus() : Flush();
   }
 
@@ -97,6 +98,8 @@ absl::StatusOr<Salvaged> Salvage(const DataFolder& damaged, const DataFolder& de
   HITD_RETURN_IF_ERROR(builder.Start());
   HITD_ASSIGN_OR_RETURN(const std::optional<TotalsState> found,
                         SalvageRows(damaged, tables.files, builder, listener.on_rows, progress));
+
+  HITD_RETURN_IF_ERROR(builder.CommitRows());
 
   // An older state only replays more of the log, to the same outcomes.
   TotalsState state =

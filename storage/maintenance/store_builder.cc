@@ -24,7 +24,7 @@ absl::Status StoreBuilder::AddRow(std::string_view row, const Value& value) {
 
 absl::Status StoreBuilder::AddChanges(const MemoryTable& changes) {
   HITD_RETURN_IF_ERROR(CommitRows());
-  return changes.size() == 0 ? absl::OkStatus() : totals_.Commit(BatchOf(changes), state_);
+  return totals_.Commit(BatchOf(changes), state_);
 }
 
 absl::Status StoreBuilder::CommitRows() {

@@ -20,23 +20,23 @@ class StoreBuilder {
   static constexpr size_t kStepBytes = size_t{16} << 20;
 
   explicit StoreBuilder(const DataFolder& folder)
-      : folder_(folder), totals_(folder, clock_, kToolCacheBytes) {}
+      : folder_(folder), totals_(folder, kToolCacheBytes) {}
 
   absl::Status Start();
 
   // What is added later wins. Rows are quickest in their order.
   absl::Status AddRow(std::string_view row, const Value& value);
+  absl::Status CommitRows();
   absl::Status AddChanges(const MemoryTable& changes);
+  // What has been committed or added as changes.
+  const Totals& totals() const { return totals_; }
 
   // Reads the rows back to count them, and returns once the store is whole and on disk. Its frames
   // will go on from `last_sequence`.
   absl::StatusOr<Censuses> Finish(uint64_t last_sequence, const Progress& progress);
 
  private:
-  absl::Status CommitRows();
-
   DataFolder folder_;
-  Clock clock_;
   Totals totals_;
   // An empty first segment would make this pass for a new store if its totals went missing.
   TotalsState state_{RandomStoreId(), LogPosition::StartOf(2, 0)};

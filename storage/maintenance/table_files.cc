@@ -17,8 +17,7 @@ namespace hitd {
 namespace {
 
 rocksdb::Options OptionsFor(const DataFolder& folder) {
-  static const Clock clock;
-  return MakeRocksDbOptions(folder.files().rocksdb_env(), clock, kToolCacheBytes);
+  return MakeRocksDbOptions(folder.files().rocksdb_env(), kToolCacheBytes);
 }
 
 std::optional<std::vector<rocksdb::LiveFileMetaData>> ReadManifest(const DataFolder& folder) {

@@ -38,8 +38,7 @@ class Verifier::LogJudge final : public LogVisitor {
 };
 
 absl::Status Verifier::VerifyStore(const DataFolder& store) {
-  const Clock clock;
-  Totals totals(store, clock, kToolCacheBytes);
+  Totals totals(store, kToolCacheBytes);
   const absl::Status verdict = Inspect(store, totals).status();
   if (!absl::IsDataLoss(verdict)) HITD_RETURN_IF_ERROR(verdict);
   // With the totals open, the verdict is on the log, of which the walk says more.
@@ -52,8 +51,7 @@ absl::Status Verifier::VerifyLiveLog(const DataFolder& store) {
 }
 
 absl::Status Verifier::VerifyCheckpoint(const DataFolder& checkpoint) {
-  const Clock clock;
-  Totals totals(checkpoint, clock, kToolCacheBytes);
+  Totals totals(checkpoint, kToolCacheBytes);
   return VerifyTotals(checkpoint, totals, OpenCheckpoint(checkpoint, totals));
 }
 

@@ -6,6 +6,8 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "storage/rules/values.h"
+
 namespace hitd {
 namespace {
 
@@ -52,7 +54,8 @@ AddResult AddToAnyValue(Keyspace& keyspace, const Key& key, int64_t delta) {
   const Keyspace::Slot slot = keyspace.Read(key);
   const AddResult result = Sum(slot.value, delta);
   if (result.outcome == AddOutcome::kAdded) {
-    keyspace.WriteIncrement(slot, Value::Counter(result.total, slot.value.attributes), delta);
+    keyspace.WriteIncrement(slot, Value::Counter(result.total, AfterChange(keyspace, slot.value)),
+                            delta);
   }
   return result;
 }
@@ -64,12 +67,6 @@ AddOutcome AddAll(Keyspace& keyspace, std::span<const Key> keys, std::span<const
   }
   for (size_t i = 0; i < keys.size(); ++i) Add(keyspace, keys[i], deltas[i]);
   return AddOutcome::kAdded;
-}
-
-bool Delete(Keyspace& keyspace, const Key& key) {
-  const Keyspace::Slot slot = keyspace.Read(key);
-  if (slot.value.exists()) keyspace.Write(slot, {});
-  return slot.value.exists();
 }
 
 }  // namespace hitd

@@ -9,7 +9,7 @@
 namespace hitd {
 
 // Anything but kAdded means that nothing changed.
-enum class AddOutcome { kAdded, kOverflow, kNotACounter };
+enum class AddOutcome { kAdded, kOverflow, kNotACounter, kWrongType };
 
 struct AddResult {
   AddOutcome outcome;
@@ -23,8 +23,8 @@ inline AddResult Sum(int64_t total, int64_t delta) {
 
 // An absent key counts from 0.
 inline AddResult Sum(const Value& value, int64_t delta) {
-  return value.kind > Kind::kCounter ? AddResult{AddOutcome::kNotACounter}
-                                     : Sum(value.total, delta);
+  if (value.is_limit()) return {AddOutcome::kWrongType};
+  return value.kind == Kind::kBytes ? AddResult{AddOutcome::kNotACounter} : Sum(value.total, delta);
 }
 
 AddResult AddToAnyValue(Keyspace& keyspace, const Key& key, int64_t delta);
@@ -41,8 +41,5 @@ inline AddResult Add(Keyspace& keyspace, const Key& key, int64_t delta) {
 
 // Adds each delta to its key, in order: all of them, or none if any would fail. A key may repeat.
 AddOutcome AddAll(Keyspace& keyspace, std::span<const Key> keys, std::span<const int64_t> deltas);
-
-// Returns whether the key existed.
-bool Delete(Keyspace& keyspace, const Key& key);
 
 }  // namespace hitd

@@ -9,6 +9,16 @@
 
 namespace hitd {
 
+// The bytes of a value, on the heap. They follow this header, with room to spare at either end once
+// they have been spliced.
+struct Block {
+  char* room() { return reinterpret_cast<char*>(this + 1); }
+
+  uint32_t capacity;
+  uint32_t offset;
+  uint32_t size;
+};
+
 // One key in memory: these 16 bytes, its name, and its attributes if it ever had any. A counter
 // with a 16-byte name fills half a cache line. Only the MemoryTable makes, moves and frees one.
 struct Entry {
@@ -27,7 +37,7 @@ struct Entry {
 
   std::string_view bytes() const {
     if (!has_block()) return {};
-    return {block + sizeof(uint32_t), GetFixed<uint32_t>(block)};
+    return {block->room() + block->offset, block->size};
   }
 
   // Valid until the entry next changes.
@@ -44,7 +54,7 @@ struct Entry {
 
   union {
     int64_t total;
-    char* block;  // On the heap: a 32-bit size, then the bytes.
+    Block* block;
   };
   uint32_t frame;  // The low bits of the sequence number of its last change.
   uint16_t name_size;

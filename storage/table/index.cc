@@ -7,7 +7,7 @@
 namespace hitd {
 namespace {
 
-// Moving a bucket for each insert ends the growth long before the next one is due. Runs of them
+// Moving a bucket for each insert ends a resize long before the next one is due. Runs of them
 // let the entries' cache misses overlap.
 constexpr size_t kBucketsPerRun = 16;
 
@@ -21,11 +21,9 @@ void ForEachRef(const Bucket& bucket, Visit visit) {
 }  // namespace
 
 void Index::Insert(const Arena& arena, uint64_t hash, EntryRef ref) {
-  if (growing() && size_ % kBucketsPerRun == 0) Grow(arena, kBucketsPerRun);
+  if (resizing() && ++inserts_ % kBucketsPerRun == 0) ContinueResize(arena, kBucketsPerRun);
   if (size_ >= current_.count() * kMaxEntriesPerBucket) [[unlikely]] {
-    assert(!growing());
-    previous_ = std::exchange(current_, Buckets(current_.count() * 2));
-    moved_buckets_ = 0;
+    Resize(current_.count() * 2);
   }
   current_.Insert(hash, ref);
   ++size_;
@@ -35,9 +33,23 @@ void Index::Erase(uint64_t hash, EntryRef ref) {
   [[maybe_unused]] const bool erased = current_.Erase(hash, ref) || previous_.Erase(hash, ref);
   assert(erased);
   --size_;
+  ShrinkIfSparse();
 }
 
-void Index::Grow(const Arena& arena, size_t bucket_count) {
+void Index::Resize(size_t bucket_count) {
+  assert(!resizing());
+  previous_ = std::exchange(current_, Buckets(bucket_count));
+  moved_buckets_ = 0;
+}
+
+void Index::ShrinkIfSparse() {
+  if (size_ < current_.count() * kMinEntriesPerBucket && current_.count() > kFirstBucketCount &&
+      !resizing()) {
+    Resize(current_.count() / 2);
+  }
+}
+
+void Index::ContinueResize(const Arena& arena, size_t bucket_count) {
   constexpr size_t kLookAhead = 4;
   const size_t end = std::min(moved_buckets_ + bucket_count, previous_.count());
   for (; moved_buckets_ < end; ++moved_buckets_) {
@@ -49,7 +61,9 @@ void Index::Grow(const Arena& arena, size_t bucket_count) {
     // `passed_over` stays: it still leads to the entries that have not moved yet.
     bucket.tags.fill(0);
   }
-  if (moved_buckets_ == previous_.count()) previous_ = Buckets();
+  if (moved_buckets_ < previous_.count()) return;
+  previous_ = Buckets();
+  ShrinkIfSparse();
 }
 
 }  // namespace hitd

@@ -10,17 +10,17 @@
 
 namespace hitd {
 
-// Finds the entries of one space by name. It doubles a few buckets at a time, so that no insert
-// pays for the whole table.
+// Finds the entries of one space by name. It doubles or halves a few buckets at a time, so that no
+// insert pays for the whole table.
 class Index {
  public:
   size_t size() const { return size_; }
   size_t memory_bytes() const { return current_.memory_bytes() + previous_.memory_bytes(); }
-  bool growing() const { return previous_.count() > 0; }
+  bool resizing() const { return previous_.count() > 0; }
 
   void PrefetchBucket(uint64_t hash) const {
     PrefetchLine(&current_.At(hash));
-    if (growing()) [[unlikely]] {
+    if (resizing()) [[unlikely]] {
       PrefetchLine(&previous_.At(hash));
     }
   }
@@ -40,22 +40,31 @@ class Index {
   template <typename Accept>
   EntryRef* Find(uint64_t hash, Accept accept) const {
     EntryRef* slot = current_.Find(hash, accept);
-    return slot != nullptr || !growing() ? slot : previous_.Find(hash, accept);
+    return slot != nullptr || !resizing() ? slot : previous_.Find(hash, accept);
+  }
+
+  EntryRef* FindRef(uint64_t hash, EntryRef ref) const {
+    return Find(hash, [ref](EntryRef other) { return other == ref; });
   }
 
   void Insert(const Arena& arena, uint64_t hash, EntryRef ref);
   void Erase(uint64_t hash, EntryRef ref);
 
-  // Moves up to that many buckets out of the outgrown table.
-  void Grow(const Arena& arena, size_t bucket_count);
+  // Moves up to that many buckets out of the previous table.
+  void ContinueResize(const Arena& arena, size_t bucket_count);
 
  private:
   static constexpr size_t kFirstBucketCount = 64;
   static constexpr size_t kMaxEntriesPerBucket = 10;
+  static constexpr size_t kMinEntriesPerBucket = 3;
+
+  void Resize(size_t bucket_count);
+  void ShrinkIfSparse();
 
   Buckets current_{kFirstBucketCount};
   Buckets previous_;
   size_t moved_buckets_ = 0;
+  size_t inserts_ = 0;
   size_t size_ = 0;
 };
 

@@ -4,17 +4,23 @@
 #include <cassert>
 #include <cstring>
 #include <new>
+#include <utility>
 
 namespace hitd {
 namespace {
 
-// Its size field and the allocator's own bookkeeping.
-constexpr size_t kBlockOverheadBytes = 24;
+// With the allocator's own bookkeeping.
+constexpr size_t kBlockOverheadBytes = sizeof(Block) + 16;
+
+void SetAttributes(Entry& entry, const Attributes& attributes) {
+  if (entry.has_attributes)
+    PutFixed(entry.start() + Entry::SizeFor(entry.name_size, false), attributes);
+}
 
 }  // namespace
 
 MemoryTable::~MemoryTable() {
-  if (block_bytes_ > 0) ForEach([this](Entry& entry) { MakeAbsent(entry); });
+  if (block_bytes_ > 0) arena_.ForEach([this](Entry& entry) { MakeAbsent(entry); });
 }
 
 size_t MemoryTable::size() const {
@@ -31,7 +37,7 @@ size_t MemoryTable::memory_bytes() const {
 
 Entry& MemoryTable::Reshape(const Key& key, Entry* entry, const Value& value) {
   // First, because `value` may borrow the block that is about to be freed.
-  char* block = value.kind > Kind::kCounter ? MakeBlock(value.bytes) : nullptr;
+  Block* block = value.kind > Kind::kCounter ? MakeBlock(value.bytes, value.bytes.size()) : nullptr;
   const bool with_attributes = !value.attributes.empty();
   if (entry == nullptr) {
     const EntryRef ref = PushAbsent(key, with_attributes);
@@ -51,10 +57,33 @@ Entry& MemoryTable::Reshape(const Key& key, Entry* entry, const Value& value) {
   entry->kind = value.kind;
   entry->total = value.total;
   if (block != nullptr) entry->block = block;
-  if (entry->has_attributes) {
-    PutFixed(entry->start() + Entry::SizeFor(entry->name_size, false), value.attributes);
-  }
+  SetAttributes(*entry, value.attributes);
   return *entry;
+}
+
+Entry& MemoryTable::Splice(const Key& key, Entry& entry, const Kept& kept, const Value& tail) {
+  if (!entry.has_attributes && !tail.attributes.empty()) {
+    const Value with_attributes{entry.kind, 0, entry.bytes(), tail.attributes};
+    return Splice(key, Reshape(key, &entry, with_attributes), kept, tail);
+  }
+  Block* block = entry.block;
+  block->offset += kept.offset;
+  block->size = kept.size_bytes;
+  const size_t size = block->size + tail.bytes.size();
+  if (block->offset + size > block->capacity || size < block->capacity / 4) {
+    block = MakeBlock(entry.bytes(), size + size / 2);
+    FreeBlock(std::exchange(entry.block, block));
+  }
+  PutBytes(block->room() + block->offset + block->size, tail.bytes);
+  block->size = size;
+  SetAttributes(entry, tail.attributes);
+  return entry;
+}
+
+void MemoryTable::Clear(Space space) {
+  cleared_spaces_ |= 1U << space;
+  cleared_entries_ += indexes_[space].size();
+  if (indexes_[space].size() > 0) indexes_[space] = Index();
 }
 
 EntryRef MemoryTable::PushAbsent(const Key& key, bool with_attributes) {
@@ -70,19 +99,22 @@ EntryRef MemoryTable::PushAbsent(const Key& key, bool with_attributes) {
   return ref;
 }
 
-char* MemoryTable::MakeBlock(std::string_view bytes) {
-  char* block = new char[sizeof(uint32_t) + bytes.size()];
-  PutBytes(PutFixed(block, static_cast<uint32_t>(bytes.size())), bytes);
-  block_bytes_ += bytes.size() + kBlockOverheadBytes;
+Block* MemoryTable::MakeBlock(std::string_view bytes, size_t capacity) {
+  auto* block = new (::operator new(sizeof(Block) + capacity))
+      Block{static_cast<uint32_t>(capacity), 0, static_cast<uint32_t>(bytes.size())};
+  PutBytes(block->room(), bytes);
+  block_bytes_ += capacity + kBlockOverheadBytes;
   return block;
+}
+
+void MemoryTable::FreeBlock(Block* block) {
+  block_bytes_ -= block->capacity + kBlockOverheadBytes;
+  ::operator delete(block);
 }
 
 void MemoryTable::MakeAbsent(Entry& entry) {
   if (entry.kind == Kind::kAbsent) return;
-  if (entry.has_block()) {
-    block_bytes_ -= entry.bytes().size() + kBlockOverheadBytes;
-    delete[] entry.block;
-  }
+  if (entry.has_block()) FreeBlock(entry.block);
   entry.kind = Kind::kAbsent;
   garbage_bytes_ += entry.size_bytes();
 }
@@ -103,12 +135,13 @@ size_t MemoryTable::Sweep(size_t limit, absl::FunctionRef<bool(Entry&)> keep) {
       Entry& entry = *arena_.At(ref);
       Index& index = indexes_[entry.space];
       const size_t size_bytes = entry.size_bytes();
-      if (!entry.replaced && keep(entry)) {
-        const EntryRef moved = arena_.Push(size_bytes);
-        std::memcpy(arena_.At(moved)->start(), entry.start(), size_bytes);
-        *index.Find(hashes[i], [ref](EntryRef other) { return other == ref; }) = moved;
+      EntryRef* slot = entry.replaced ? nullptr : index.FindRef(hashes[i], ref);
+      if (slot != nullptr && keep(entry)) {
+        *slot = arena_.Push(size_bytes);
+        std::memcpy(arena_.At(*slot)->start(), entry.start(), size_bytes);
       } else {
-        if (!entry.replaced) index.Erase(hashes[i], ref);
+        if (slot != nullptr) index.Erase(hashes[i], ref);
+        if (slot == nullptr && !entry.replaced) --cleared_entries_;
         MakeAbsent(entry);
         garbage_bytes_ -= size_bytes;
       }
@@ -119,10 +152,10 @@ size_t MemoryTable::Sweep(size_t limit, absl::FunctionRef<bool(Entry&)> keep) {
   return passed_bytes;
 }
 
-bool MemoryTable::Grow(size_t bucket_count) {
-  const auto index = std::ranges::find_if(indexes_, &Index::growing);
+bool MemoryTable::ContinueResize(size_t bucket_count) {
+  const auto index = std::ranges::find_if(indexes_, &Index::resizing);
   if (index == indexes_.end()) return false;
-  index->Grow(arena_, bucket_count);
+  index->ContinueResize(arena_, bucket_count);
   return true;
 }
 

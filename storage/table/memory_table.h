@@ -53,17 +53,29 @@ class MemoryTable {
     return Reshape(key, entry, value);
   }
 
+  // `entry` has a block. It keeps a part of it, adds the bytes of `tail` and takes its attributes,
+  // in time that on average follows the new bytes alone.
+  Entry& Splice(const Key& key, Entry& entry, const Kept& kept, const Value& tail);
+
+  // Forgets every key of the space at once. Their memory is freed as Sweep() passes them.
+  void Clear(Space space);
+  bool was_cleared(Space space) const { return (cleared_spaces_ >> space & 1) != 0; }
+  bool has_cleared_entries() const { return cleared_entries_ > 0; }
+
   // Passes up to `limit` of the oldest entries: those that `keep` accepts become the youngest,
   // and the rest leave the table. Returns the bytes of the entries that it passed.
   size_t Sweep(size_t limit, absl::FunctionRef<bool(Entry&)> keep);
 
-  // Advances any index that is growing. Returns whether more remains.
-  bool Grow(size_t bucket_count);
+  // Advances any index that is resizing. Returns whether more remains.
+  bool ContinueResize(size_t bucket_count);
 
   template <typename Visit>
   void ForEach(Visit visit) const {
     arena_.ForEach([&](Entry& entry) {
-      if (!entry.replaced) visit(entry);
+      if (!entry.replaced &&
+          (!was_cleared(entry.space) || Find({entry.space, entry.name()}) == &entry)) {
+        visit(entry);
+      }
     });
   }
 
@@ -74,13 +86,16 @@ class MemoryTable {
   }
   Entry& Reshape(const Key& key, Entry* entry, const Value& value);
   EntryRef PushAbsent(const Key& key, bool with_attributes);
-  char* MakeBlock(std::string_view bytes);
+  Block* MakeBlock(std::string_view bytes, size_t capacity);
+  void FreeBlock(Block* block);
   void MakeAbsent(Entry& entry);
 
   Arena arena_;
   std::array<Index, kSpaceCount> indexes_;
   size_t block_bytes_ = 0;
   size_t garbage_bytes_ = 0;
+  size_t cleared_entries_ = 0;
+  uint32_t cleared_spaces_ = 0;
   std::vector<EntryRef> swept_;
 };
 

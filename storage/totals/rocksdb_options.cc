@@ -1,17 +1,14 @@
 #include "storage/totals/rocksdb_options.h"
 
-#include <algorithm>
 #include <cstdarg>
 #include <memory>
 
 #include <rocksdb/cache.h>
-#include <rocksdb/compaction_filter.h>
 #include <rocksdb/env.h>
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/listener.h>
 #include <rocksdb/table.h>
 
-#include "storage/encoding/value_coding.h"
 #include "storage/totals/totals.h"
 
 namespace hitd {
@@ -33,48 +30,6 @@ class NoAutomaticRecovery final : public rocksdb::EventListener {
                             bool* recover) override {
     *recover = false;
   }
-};
-
-// Frees the space of writers that HIT.ONCE has forgotten. Reads check the expiry themselves.
-class ForgottenWriters final : public rocksdb::CompactionFilterFactory {
- public:
-  explicit ForgottenWriters(const Clock& clock)
-      : clock_(clock), started_(clock.Now()), started_ms_(clock.UnixMs()) {}
-
-  const char* Name() const override { return "hitd.ForgottenWriters"; }
-
-  std::unique_ptr<rocksdb::CompactionFilter> CreateCompactionFilter(
-      const rocksdb::CompactionFilter::Context& /*context*/) override {
-    // A wall clock that leaps ahead may yet be set back, so it is trusted no further than the time
-    // that has really passed.
-    const auto elapsed = std::chrono::floor<std::chrono::milliseconds>(clock_.Now() - started_);
-    const int64_t now_ms = std::min(clock_.UnixMs(), started_ms_ + elapsed.count());
-    return std::make_unique<Filter>(now_ms - kGraceMs);
-  }
-
- private:
-  static constexpr int64_t kGraceMs = int64_t{3600} * 1000;
-
-  class Filter final : public rocksdb::CompactionFilter {
-   public:
-    explicit Filter(int64_t cutoff_ms) : cutoff_ms_(cutoff_ms) {}
-    const char* Name() const override { return "hitd.ForgottenWriters"; }
-
-    Decision FilterV2(int /*level*/, const rocksdb::Slice& row, ValueType /*type*/,
-                      const rocksdb::Slice& value, std::string* /*new_value*/,
-                      std::string* /*skip_until*/) const override {
-      if (static_cast<Space>(row[0]) != kWriterSpace) return Decision::kKeep;
-      Decoder in(value.ToStringView());
-      return GetValue(in).IsExpiredAt(cutoff_ms_) ? Decision::kRemove : Decision::kKeep;
-    }
-
-   private:
-    int64_t cutoff_ms_;
-  };
-
-  const Clock& clock_;
-  Instant started_;
-  int64_t started_ms_;
 };
 
 // RocksDB takes a torn record at the end of its MANIFEST for damage. So each change writes a new
@@ -108,7 +63,7 @@ rocksdb::BlockBasedTableOptions TableOptions(size_t cache_bytes) {
 
 }  // namespace
 
-rocksdb::Options MakeRocksDbOptions(rocksdb::Env* env, const Clock& clock, size_t cache_bytes) {
+rocksdb::Options MakeRocksDbOptions(rocksdb::Env* env, size_t cache_bytes) {
   rocksdb::Options options;
   options.env = env;
   options.info_log = std::make_shared<SilentLogger>();
@@ -136,7 +91,6 @@ rocksdb::Options MakeRocksDbOptions(rocksdb::Env* env, const Clock& clock, size_
   options.target_file_size_base = size_t{32} << 20;
   // The last level's filter would take most of the cache, and cost a miss nearly as much as a read.
   options.optimize_filters_for_hits = true;
-  options.compaction_filter_factory = std::make_shared<ForgottenWriters>(clock);
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(TableOptions(cache_bytes)));
   return options;
 }

@@ -15,7 +15,7 @@ std::string TotalsState::Encode() const {
     out = PutFixed(out, number);
   }
   for (const Census& census : censuses) {
-    out = PutFixed(PutFixed(out, census.keys), census.value_bytes);
+    out = PutFixed(PutFixed(PutFixed(out, census.keys), census.expiring_keys), census.value_bytes);
   }
   bytes.resize(out - bytes.data());
   return bytes;
@@ -26,7 +26,9 @@ absl::StatusOr<TotalsState> TotalsState::Decode(std::string_view bytes, const Pa
   HITD_RETURN_IF_ERROR(CheckFormatVersion(in.Fixed<uint32_t>(), where));
   TotalsState state{in.Fixed<StoreId>(),
                     {in.Fixed<uint64_t>(), in.Fixed<uint64_t>(), in.Fixed<uint64_t>()}};
-  for (Census& census : state.censuses) census = {in.Fixed<uint64_t>(), in.Fixed<uint64_t>()};
+  for (Census& census : state.censuses) {
+    census = {in.Fixed<uint64_t>(), in.Fixed<uint64_t>(), in.Fixed<uint64_t>()};
+  }
   if (in.ok() && in.done()) return state;
   return absl::DataLossError(fmt::format("{} is damaged: its state is malformed", where.string()));
 }

@@ -18,6 +18,12 @@ inline constexpr std::string_view kStateRow = "\xffstate";
 inline std::string RowOf(Space space, std::string_view name) {
   return std::string(1, static_cast<char>(space)).append(name);
 }
+// The first row after all that start with `prefix`, which starts with a space's byte.
+inline std::string RowAfterPrefix(std::string prefix) {
+  while (prefix.back() == '\xff') prefix.pop_back();
+  prefix.back() = static_cast<char>(static_cast<uint8_t>(prefix.back()) + 1);
+  return prefix;
+}
 inline Key KeyOfRow(std::string_view row) { return {static_cast<Space>(row[0]), row.substr(1)}; }
 
 // Written in the same atomic step as the rows that it describes.

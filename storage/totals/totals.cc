@@ -1,11 +1,14 @@
 #include "storage/totals/totals.h"
 
+#include <algorithm>
 #include <mutex>
 #include <utility>
 #include <vector>
 
 #include <fmt/format.h>
 #include <rocksdb/db.h>
+#include <rocksdb/experimental.h>
+#include <rocksdb/snapshot.h>
 #include <rocksdb/utilities/checkpoint.h>
 
 #include "storage/encoding/value_coding.h"
@@ -15,6 +18,18 @@
 #include "storage/totals/rocksdb_options.h"
 
 namespace hitd {
+namespace {
+
+// Roughly the bytes of the live rows.
+uint64_t Weight(const TotalsState& state) {
+  constexpr uint64_t kBytesPerKey = 24;
+  uint64_t bytes = 0;
+  for (const Census& census : state.censuses)
+    bytes += census.keys * kBytesPerKey + census.value_bytes;
+  return bytes;
+}
+
+}  // namespace
 
 TotalsBatch::TotalsBatch(size_t expected_bytes)
     : batch_(std::make_unique<rocksdb::WriteBatch>(expected_bytes)) {}
@@ -31,11 +46,14 @@ void TotalsBatch::Set(Space space, std::string_view name, const Value& value) {
   (value.exists() ? batch_->Put(row, bytes) : batch_->Delete(row)).PermitUncheckedError();
 }
 
-Totals::Totals(const DataFolder& folder, const Clock& clock, size_t cache_bytes)
+void TotalsBatch::Clear(Space space) {
+  batch_->DeleteRange(RowOf(space, ""), RowAfterPrefix(RowOf(space, ""))).PermitUncheckedError();
+}
+
+Totals::Totals(const DataFolder& folder, size_t cache_bytes)
     : path_(folder.totals_dir()),
       env_(MakeOrderedEnv(folder.files().rocksdb_env())),
-      options_(
-          std::make_unique<rocksdb::Options>(MakeRocksDbOptions(env_.get(), clock, cache_bytes))),
+      options_(std::make_unique<rocksdb::Options>(MakeRocksDbOptions(env_.get(), cache_bytes))),
       closed_because_(absl::FailedPreconditionError("the totals are not open")) {}
 
 Totals::~Totals() = default;
@@ -64,20 +82,23 @@ absl::Status Totals::Open(bool writable, bool create) {
   db_.reset();
   options_->create_if_missing = create;
   closed_because_ = Translate(OpenDatabase(*options_, path_, writable, db_), "open", path_);
-  if (closed_because_.ok()) closed_because_ = ReadState();
+  if (closed_because_.ok()) {
+    const auto state = ReadState({});
+    closed_because_ = state.status();
+    state_ = state.value_or(std::nullopt);
+  }
   if (!closed_because_.ok()) db_.reset();
   writable_ = writable && db_ != nullptr;
   return closed_because_;
 }
 
-absl::Status Totals::ReadState() {
-  state_.reset();
+absl::StatusOr<std::optional<TotalsState>> Totals::ReadState(
+    const rocksdb::ReadOptions& options) const {
   std::string bytes;
-  const rocksdb::Status status = db_->Get({}, kStateRow, &bytes);
-  if (status.IsNotFound()) return absl::OkStatus();
+  const rocksdb::Status status = db_->Get(options, kStateRow, &bytes);
+  if (status.IsNotFound()) return std::nullopt;
   HITD_RETURN_IF_ERROR(Translate(status, "read", path_));
-  HITD_ASSIGN_OR_RETURN(state_, TotalsState::Decode(bytes, path_));
-  return absl::OkStatus();
+  return TotalsState::Decode(bytes, path_);
 }
 
 // hitd's log is the only write-ahead log. The rows and the state enter one memtable of one column
@@ -91,8 +112,20 @@ absl::Status Totals::Commit(TotalsBatch batch, const TotalsState& state) {
   batch.batch_.reset();
   if (status.ok()) status = db_->Flush({});
   writable_ = status.ok();
-  if (status.ok()) state_ = state;
-  return Translate(status, "write", path_);
+  HITD_RETURN_IF_ERROR(Translate(status, "write", path_));
+  if (state_) peak_weight_ = std::max(peak_weight_, Weight(*state_));
+  state_ = state;
+  ReclaimIfShrunk();
+  return absl::OkStatus();
+}
+
+// RocksDB frees deleted rows as later writes push their files down, which a quiet store never does.
+void Totals::ReclaimIfShrunk() {
+  constexpr uint64_t kWorthwhileBytes = uint64_t{64} << 10;
+  if (Weight(*state_) * 2 + kWorthwhileBytes > peak_weight_) return;
+  peak_weight_ = 0;
+  // Only a suggestion, which RocksDB follows in the background.
+  rocksdb::experimental::SuggestCompactRange(db_.get(), nullptr, nullptr).PermitUncheckedError();
 }
 
 absl::Status Totals::VisitRow(std::string_view row, std::string_view bytes, Visit visit,
@@ -129,8 +162,25 @@ absl::Status Totals::Get(std::span<const std::string_view> rows, Visit visit) co
 absl::Status Totals::Scan(std::string_view first_row, Visit visit) const {
   const std::shared_lock lock(reopening_);
   HITD_RETURN_IF_ERROR(closed_because_);
-  const rocksdb::Slice end(kStateRow);
+  return Iterate({}, first_row, kStateRow, visit);
+}
+
+absl::Status Totals::Scan(std::string_view first_row, std::string_view end_row,
+                          absl::FunctionRef<absl::Status(const TotalsState&)> begin,
+                          Visit visit) const {
+  const std::shared_lock lock(reopening_);
+  HITD_RETURN_IF_ERROR(closed_because_);
+  rocksdb::ManagedSnapshot snapshot(db_.get());
   rocksdb::ReadOptions options;
+  options.snapshot = snapshot.snapshot();
+  HITD_ASSIGN_OR_RETURN(const std::optional<TotalsState> state, ReadState(options));
+  HITD_RETURN_IF_ERROR(begin(state.value()));
+  return Iterate(options, first_row, end_row, visit);
+}
+
+absl::Status Totals::Iterate(rocksdb::ReadOptions options, std::string_view first_row,
+                             std::string_view end_row, Visit visit) const {
+  const rocksdb::Slice end(end_row);
   options.fill_cache = false;
   options.iterate_upper_bound = &end;
   const std::unique_ptr<rocksdb::Iterator> it(db_->NewIterator(options));

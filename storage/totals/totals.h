@@ -11,7 +11,6 @@
 
 #include <absl/functional/function_ref.h>
 
-#include "storage/clock.h"
 #include "storage/files/data_folder.h"
 #include "storage/totals/rows.h"
 #include "storage/value.h"
@@ -20,6 +19,7 @@ namespace rocksdb {
 class DB;
 class WriteBatch;
 struct Options;
+struct ReadOptions;
 }  // namespace rocksdb
 
 namespace hitd {
@@ -33,6 +33,8 @@ class TotalsBatch {
 
   // An absent value deletes the row.
   void Set(Space space, std::string_view name, const Value& value);
+  // Deletes the rows that the space has so far.
+  void Clear(Space space);
 
  private:
   friend class Totals;
@@ -51,7 +53,7 @@ class Totals {
   using Visit = absl::FunctionRef<bool(std::string_view row, const Value& value)>;
 
   // Opens nothing yet.
-  Totals(const DataFolder& folder, const Clock& clock, size_t cache_bytes);
+  Totals(const DataFolder& folder, size_t cache_bytes);
   ~Totals();
 
   // Changes nothing on disk.
@@ -72,6 +74,9 @@ class Totals {
   absl::Status Get(std::span<const std::string_view> rows, Visit visit) const;
   // Visits the keys' rows from `first_row` on, until `visit` says no.
   absl::Status Scan(std::string_view first_row, Visit visit) const;
+  // The same up to `end_row`, from a snapshot whose state `begin` is told first.
+  absl::Status Scan(std::string_view first_row, std::string_view end_row,
+                    absl::FunctionRef<absl::Status(const TotalsState&)> begin, Visit visit) const;
 
   // Links a consistent copy of the database into `directory`, which must not exist.
   absl::Status Checkpoint(const Path& directory);
@@ -80,7 +85,10 @@ class Totals {
 
  private:
   absl::Status Open(bool writable, bool create);
-  absl::Status ReadState();
+  absl::StatusOr<std::optional<TotalsState>> ReadState(const rocksdb::ReadOptions& options) const;
+  absl::Status Iterate(rocksdb::ReadOptions options, std::string_view first_row,
+                       std::string_view end_row, Visit visit) const;
+  void ReclaimIfShrunk();
   absl::Status VisitRow(std::string_view row, std::string_view bytes, Visit visit,
                         bool& more) const;
 
@@ -92,6 +100,7 @@ class Totals {
   absl::Status closed_because_;
   bool writable_ = false;
   std::optional<TotalsState> state_;
+  uint64_t peak_weight_ = 0;  // Since space was last reclaimed.
 };
 
 }  // namespace hitd

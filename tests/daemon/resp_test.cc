@@ -59,7 +59,7 @@ void WriteEveryType(Reply& reply) {
   reply.Ok();
   reply.Error("ERR two\r\nlines");
   reply.Map(1);
-  reply.NumberAsString(-7);
+  reply.String("-7");
   reply.Nil();
 }
 

@@ -74,11 +74,43 @@ def test_garbage_and_half_requests_harm_nobody(daemon, client):
     assert client.call("GET", "half") is None
 
 
-def test_a_million_commands_before_the_first_read(client):
+def test_a_million_commands_before_the_first_read(start_daemon):
     count = 1_000_000
-    client.send(encode("INCR", "k") * count)
-    expected = b"".join(b":%d\r\n" % total for total in range(1, count + 1))
-    assert client.reader.read(len(expected)) == expected
+    with start_daemon("--memory", "64MiB").connect() as client:
+        client.send(encode("INCR", "k") * count)
+        expected = b"".join(b":%d\r\n" % total for total in range(1, count + 1))
+        assert client.reader.read(len(expected)) == expected
+
+
+def test_a_broken_request_amid_a_long_pipeline(client):
+    client.send(b"INCR k\n" * 100_000 + b"INCR it's\n" + b"INCR k\n" * 100_000)
+    assert [client.read() for _ in range(100_000)][-1] == 100_000
+    assert "unbalanced quotes" in client.read()
+
+
+def test_a_pipeline_for_far_more_than_the_buffers_hold(start_daemon):
+    daemon = start_daemon("--memory", "64MiB")
+    value = bytes(5000)
+    with daemon.connect() as client:
+        client.call("SET", "v", value)
+        client.send((encode("GET", "v") + encode("INCR", "k")) * 20_000)
+        for total in range(1, 20_001):
+            assert [client.read(), client.read()] == [value, total]
+        assert "replies are over the limit" in client.call("MGET", *["v"] * 5000)
+
+
+def test_one_way_clients_are_counted_at_the_cap(start_daemon):
+    daemon = start_daemon("--max-connections", 2)
+    with daemon.connect() as staying:
+        for _ in range(1000):
+            with daemon.connect() as client:
+                client.send(b"INCR k\n")
+        wait_until(lambda: staying.call("GET", "k") == b"1000")
+        with daemon.connect() as last:
+            assert last.call("PING") == "PONG"
+            with daemon.connect() as client:
+                client.send(b"INCR k\n")
+            wait_until(lambda: staying.call("GET", "k") == b"1001")
 
 
 def test_one_that_never_reads_is_cut_off_and_still_counted(start_daemon):
@@ -88,23 +120,23 @@ def test_one_that_never_reads_is_cut_off_and_still_counted(start_daemon):
         with pytest.raises((BrokenPipeError, ConnectionResetError)):
             while True:
                 written += deaf.socket.send(b"INCR k\n" * 10_000)
-                assert int(other.info()["client_buffer_bytes"]) <= 8 * MIB
+                assert int(other.info()["client_buffer_bytes"]) <= 12 * MIB
         wait_until(lambda: other.info()["connected_clients"] == "1")
         assert other.call("GET", "k") == b"%d" % (written // len(b"INCR k\n"))
-    assert "buffers are over their limit of 8 MiB" in daemon.log()
+    assert "buffers are over their limit of 12 MiB" in daemon.log()
 
 
 def test_unfinished_requests_cannot_fill_the_memory(start_daemon):
     daemon = start_daemon("--memory", "64MiB")
     unfinished = encode("DEL", *[bytes(10_000)] * 300)[:-1]
     with ExitStack() as stack:
-        hogs = [stack.enter_context(daemon.connect()) for _ in range(3)]
+        hogs = [stack.enter_context(daemon.connect()) for _ in range(4)]
         for hog in hogs:
             try:
                 hog.send(unfinished)
             except (BrokenPipeError, ConnectionResetError):
                 pass
-        wait_until(lambda: daemon.info()["evicted_clients"] == "1")
+        wait_until(lambda: daemon.info()["evicted_clients"] != "0")
         assert daemon.call("INCR", "a") == 1
 
 

@@ -61,7 +61,8 @@ void Fuzz(std::string_view input) {
 
   MemoryTable changes(size_t{32} << 10);
   TotalsState state{kHeader.store_id, kStart};
-  const absl::Status replayed = Replay(folder, extent->end, SIZE_MAX, changes, state);
+  const absl::Status replayed =
+      Replay(folder, Totals(folder, 0), extent->end, SIZE_MAX, changes, state);
   Require(replayed.ok() ? state.position == extent->end : absl::IsDataLoss(replayed));
   Require(SortEntries(changes).size() == changes.size());
 }

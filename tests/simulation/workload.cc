@@ -11,6 +11,7 @@
 
 #include "storage/rules/counter.h"
 #include "storage/rules/once.h"
+#include "storage/rules/values.h"
 #include "tests/simulation/violation.h"
 
 namespace hitd::simulation {

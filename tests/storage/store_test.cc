@@ -7,6 +7,7 @@
 
 #include "storage/rules/counter.h"
 #include "storage/rules/once.h"
+#include "storage/rules/values.h"
 #include "tests/storage/scratch_store.h"
 
 namespace hitd {
@@ -167,27 +168,21 @@ TEST_F(StoreTest, AWriterOutlivesALeapOfTheClockAndThenLeavesTheDisk) {
   const auto is_remembered = [&] {
     return CheckOnce(Prepare(writer), writer, 1).verdict == OnceCheck::Verdict::kRepeat;
   };
-  // Enough folds for RocksDB to rewrite their files, and a restart to empty the memory.
-  const auto rewrite_totals = [&] {
-    for (int i = 0; i < 60; ++i) {
-      ASSERT_TRUE(TryAdd("a"));
-      Compact();
-    }
-  };
   ASSERT_EQ(store_->AdmitWrite(200), Store::Admission::kAdmitted);
   RememberOnce(Prepare(writer), writer, 1, "result", 60'000);
 
   clock_.jump = hours(1000);
   EXPECT_FALSE(is_remembered());
-  rewrite_totals();
+  Compact();
   clock_.jump = {};
   Open();
   EXPECT_TRUE(is_remembered());
 
-  clock_.elapsed = hours(2);
-  rewrite_totals();
+  clock_.elapsed = seconds(61);
+  Settle();
+  Compact();
   Open();
-  EXPECT_EQ(store_->stats().keys_in_memory, 1U);
+  EXPECT_EQ(store_->stats().keys_in_memory, 0U);
 }
 
 }  // namespace

@@ -60,6 +60,9 @@ TEST(MemoryTable, AgreesWithAMapThroughGrowthAndSweeps) {
 
   table.Sweep(SIZE_MAX, [](const Entry&) { return false; });
   EXPECT_EQ(table.size() + table.content_bytes() + table.garbage_bytes(), 0U);
+  while (table.ContinueResize(1)) {
+  }
+  EXPECT_EQ(table.memory_bytes(), MemoryTable().memory_bytes());
 }
 
 TEST(MemoryTable, AValueMayBorrowFromTheEntryThatItReplaces) {

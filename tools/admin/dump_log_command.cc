@@ -19,8 +19,7 @@ absl::StatusOr<StoreId> Identify(const DataFolder& store) {
   HITD_ASSIGN_OR_RETURN(std::optional<StoreId> store_id, FindStoreId(store));
   if (store_id) return *store_id;
   const auto ask_totals = [&] {
-    const Clock clock;
-    Totals totals(store, clock, kToolCacheBytes);
+    Totals totals(store, kToolCacheBytes);
     if (totals.OpenForReading().ok() && totals.state()) store_id = totals.state()->store_id;
     return absl::OkStatus();
   };

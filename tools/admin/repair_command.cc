@@ -5,6 +5,7 @@
 
 #include "client/terminal/quantities.h"
 #include "client/terminal/text.h"
+#include "storage/clock.h"
 #include "storage/files/descriptor.h"
 #include "storage/maintenance/repair_draft.h"
 #include "storage/maintenance/row_scan.h"

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+
+#include "storage/clock.h"
+
+namespace hitd {
+
+// The wall clock, for decisions that cannot be taken back. One that leaps ahead may be a mistake,
+// so the leap counts only once it has lasted an hour.
+class TrustedTime {
+ public:
+  explicit TrustedTime(const Clock& clock)
+      : clock_(clock), offset_ms_(clock.UnixMs() - ElapsedMs()) {}
+
+  int64_t UnixMs() {
+    constexpr int64_t kDriftMs = 1000;
+    constexpr int64_t kProbationMs = int64_t{3600} * 1000;
+    const int64_t wall_ms = clock_.UnixMs();
+    const int64_t elapsed_ms = ElapsedMs();
+    const bool leapt = wall_ms - elapsed_ms > offset_ms_ + kDriftMs;
+    if (leapt && leapt_at_ms_ == 0) leapt_at_ms_ = elapsed_ms;
+    if (leapt && elapsed_ms - leapt_at_ms_ < kProbationMs) return elapsed_ms + offset_ms_;
+    offset_ms_ = wall_ms - elapsed_ms;
+    leapt_at_ms_ = 0;
+    return wall_ms;
+  }
+
+ private:
+  int64_t ElapsedMs() const {
+    return std::chrono::floor<std::chrono::milliseconds>(clock_.Now().time_since_epoch()).count();
+  }
+
+  const Clock& clock_;
+  int64_t offset_ms_;
+  int64_t leapt_at_ms_ = 0;
+};
+
+}  // namespace hitd
