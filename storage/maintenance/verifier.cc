@@ -111,11 +111,14 @@ absl::Status Verifier::VerifyCensuses(const DataFolder& folder, const Totals& to
     const Census& found = counted[database];
     const Census& stated = totals.state()->censuses[database];
     if (found == stated) continue;
+    const auto describe = [](const Census& census) {
+      return fmt::format("{} keys, {} of them expiring, and {} bytes of values", census.keys,
+                         census.expiring_keys, census.value_bytes);
+    };
     Damage(fmt::format(
-        "{} is damaged: database {} has {} keys and {} bytes of values, and its census says {} "
-        "and {}",
-        folder.totals_dir().string(), database, found.keys, found.value_bytes, stated.keys,
-        stated.value_bytes));
+        "{} is damaged: {} has {}, and its census says {}", folder.totals_dir().string(),
+        database == kWriterSpace ? "the space of writers" : fmt::format("database {}", database),
+        describe(found), describe(stated)));
   }
   return absl::OkStatus();
 }

@@ -47,6 +47,7 @@ void TotalsBatch::Set(Space space, std::string_view name, const Value& value) {
 }
 
 void TotalsBatch::Clear(Space space) {
+  cleared_.push_back(space);
   batch_->DeleteRange(RowOf(space, ""), RowAfterPrefix(RowOf(space, ""))).PermitUncheckedError();
 }
 
@@ -115,8 +116,21 @@ absl::Status Totals::Commit(TotalsBatch batch, const TotalsState& state) {
   HITD_RETURN_IF_ERROR(Translate(status, "write", path_));
   if (state_) peak_weight_ = std::max(peak_weight_, Weight(*state_));
   state_ = state;
+  for (const Space space : batch.cleared_) Purge(space);
   ReclaimIfShrunk();
   return absl::OkStatus();
+}
+
+// Until this is done, the rows of a flushed space still take their room, and a repair that reads
+// the files one by one would bring them back. If it fails, so does the next commit.
+void Totals::Purge(Space space) {
+  const std::string first = RowOf(space, "");
+  const std::string after = RowAfterPrefix(first);
+  const rocksdb::Slice begin(first);
+  const rocksdb::Slice end(after);
+  rocksdb::CompactRangeOptions options;
+  options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
+  db_->CompactRange(options, &begin, &end).PermitUncheckedError();
 }
 
 // RocksDB frees deleted rows as later writes push their files down, which a quiet store never does.

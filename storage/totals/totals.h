@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <absl/functional/function_ref.h>
 
@@ -41,6 +42,7 @@ class TotalsBatch {
 
   std::unique_ptr<rocksdb::WriteBatch> batch_;
   std::string scratch_;
+  std::vector<Space> cleared_;
 };
 
 // The folded values, in RocksDB. Any thread may read; one at a time may call the rest. Damage is
@@ -88,6 +90,7 @@ class Totals {
   absl::StatusOr<std::optional<TotalsState>> ReadState(const rocksdb::ReadOptions& options) const;
   absl::Status Iterate(rocksdb::ReadOptions options, std::string_view first_row,
                        std::string_view end_row, Visit visit) const;
+  void Purge(Space space);
   void ReclaimIfShrunk();
   absl::Status VisitRow(std::string_view row, std::string_view bytes, Visit visit,
                         bool& more) const;

@@ -574,3 +574,44 @@ def test_root_repairs_another_users_store(store, stopped, monkeypatch):
     repair(store)
     assert stores.owners(store.root) == {stores.OTHER_USER}
     assert holds_exactly(stopped.start(), store.totals(without_frames=lost))
+
+
+def write_every_kind(daemon):
+    """Half is folded, and the log then builds on it."""
+    with daemon.connect() as client:
+        client.pipeline([("SELECT", 1), ("MSET", "flushed", 1, "text", "flushed"), ("SELECT", 2),
+                         ("SET", "old", 1), ("HIT.COMPACT",), ("FLUSHDB",), ("SELECT", 0),
+                         ("SET", "text", "a" * 100), ("HIT.LIMIT", "limit", 9, "1h"),
+                         ("HIT.COMPACT",), ("APPEND", "text", "b"), ("EXPIRE", "text", 5000),
+                         ("HIT.LIMIT", "limit", 9, "1h"), ("SELECT", 1), ("FLUSHDB",),
+                         ("INCR", "new")])
+    daemon.kill()
+
+
+def holds_every_kind(daemon):
+    with daemon.start().connect() as client:
+        assert client.call("TTL", "text") > 0
+        return client.pipeline([
+            ("GET", "text"), ("HIT.LIMIT", "limit", 9, "1h", "PEEK"), ("SELECT", 1), ("KEYS", "*"),
+            ("SELECT", 2), ("KEYS", "*"),
+        ]) == [b"a" * 100 + b"b", [1, 7, 0], "OK", [b"new"], "OK", []]
+
+
+def test_every_kind_of_record_is_dumped_and_backed_up(daemon, make_daemon):
+    write_every_kind(daemon)
+    text = admin("dump-log", daemon.data_dir)
+    assert 'splice  db0 "text" keeps 100 bytes from 0 on, then "b"' in text
+    assert "of a sliding limit's events" in text and "flush   db1" in text
+    records = map(json.loads, admin("dump-log", daemon.data_dir, "--json").splitlines())
+    assert {"splice", "flush"} <= {record["type"] for record in records}
+    restored = make_daemon()
+    admin("backup", daemon.data_dir, restored.data_dir)
+    admin("verify", restored.data_dir)
+    assert holds_every_kind(restored)
+
+
+def test_a_repair_keeps_every_kind_and_brings_back_nothing_flushed(daemon):
+    write_every_kind(daemon)
+    (daemon.data_dir / "totals/CURRENT").unlink()
+    assert "No loss was found" in admin("repair", daemon.data_dir)
+    assert holds_every_kind(daemon)

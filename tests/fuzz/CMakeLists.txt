@@ -14,4 +14,6 @@ function(hitd_add_fuzzer name library runs)
 endfunction()
 
 hitd_add_fuzzer(request_fuzzer hitd_daemon 200000 -dict=${CMAKE_CURRENT_SOURCE_DIR}/requests.dict)
+hitd_add_fuzzer(memcached_fuzzer hitd_daemon 200000
+  -dict=${CMAKE_CURRENT_SOURCE_DIR}/memcached.dict)
 hitd_add_fuzzer(log_fuzzer hitd_storage 30000)

@@ -1,3 +1,3 @@
 hitd_add_unit_tests(storage_tests
-  SOURCES log_test.cc store_test.cc table_test.cc
+  SOURCES calendar_test.cc log_test.cc store_test.cc table_test.cc
   LIBRARIES hitd_storage absl::strings)

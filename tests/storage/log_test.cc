@@ -37,7 +37,7 @@ TEST(LogFormat, IsAsDocumented) {
                     bytes.view().substr(Frame::kHeaderBytes)};
   frame.EncodeHeader(header.Salt(), bytes.data());
   EXPECT_EQ(Hex(bytes.view().substr(0, Frame::kHeaderBytes)),
-            "220000000900000000000000080000000000000000505c18a3010000ad2c7f3b64064ba3aa9d17a7");
+            "220000000900000000000000080000000000000000505c18a3010000149482557b811036ee28e77e");
   EXPECT_EQ(Hex(frame.payload),
             "200676697369747301d80402"
             "00036f6c6400"

@@ -1,11 +1,13 @@
 #include "storage/store.h"
 
+#include <array>
 #include <memory>
 #include <string>
 
 #include <gtest/gtest.h>
 
 #include "storage/rules/counter.h"
+#include "storage/rules/limit.h"
 #include "storage/rules/once.h"
 #include "storage/rules/values.h"
 #include "tests/storage/scratch_store.h"
@@ -64,6 +66,18 @@ class StoreTest : public testing::Test {
   void Compact() {
     store_->Compact([](const absl::Status& status) { EXPECT_TRUE(status.ok()) << status; });
     Settle();
+  }
+
+  // Allowed, remaining and retry after.
+  using Answer = std::array<int64_t, 3>;
+  Answer Try(int64_t max, std::variant<int64_t, Period> window, int64_t cost = 1) {
+    const std::array limits = {Limit{Key(0, "limit"), max, window}};
+    Settle();
+    Keyspace& keyspace = Prepare(limits[0].key);
+    EXPECT_EQ(store_->AdmitWrite(200), Store::Admission::kAdmitted);
+    const LimitResult result = ApplyLimits(keyspace, {limits, cost});
+    return {result.outcome == LimitResult::Outcome::kAllowed, result.remaining,
+            result.retry_after_ms};
   }
 
   void UseLittleMemory() {
@@ -183,6 +197,49 @@ TEST_F(StoreTest, AWriterOutlivesALeapOfTheClockAndThenLeavesTheDisk) {
   Compact();
   Open();
   EXPECT_EQ(store_->stats().keys_in_memory, 0U);
+}
+
+TEST_F(StoreTest, ASlidingWindowIsExactToTheMillisecond) {
+  Open();
+  EXPECT_EQ(Try(3, 1000), (Answer{1, 2, 0}));
+  clock_.elapsed = milliseconds(400);
+  EXPECT_EQ(Try(3, 1000, 2), (Answer{1, 0, 0}));
+  clock_.elapsed = milliseconds(999);
+  EXPECT_EQ(Try(3, 1000), (Answer{0, 0, 1}));
+  clock_.elapsed = milliseconds(1000);
+  EXPECT_EQ(Try(3, 1000, 2), (Answer{0, 1, 400}));
+  EXPECT_EQ(Try(3, 1000), (Answer{1, 0, 0}));
+}
+
+TEST_F(StoreTest, AWindowThatGrowsKeepsTheEventsForWhichItDenied) {
+  Open();
+  EXPECT_EQ(Try(1, 1000), (Answer{1, 0, 0}));
+  EXPECT_EQ(Try(1, 60'000), (Answer{0, 0, 60'000}));
+  clock_.elapsed = seconds(59);
+  EXPECT_EQ(Try(1, 60'000), (Answer{0, 0, 1000}));
+}
+
+TEST_F(StoreTest, AClockSetBackLocksNobodyOutForLongerThanTheWindow) {
+  Open();
+  EXPECT_EQ(Try(1, 1000), (Answer{1, 0, 0}));
+  clock_.jump = -hours(1000);
+  EXPECT_EQ(Try(1, 1000), (Answer{0, 0, 1000}));
+  clock_.elapsed = seconds(1);
+  EXPECT_EQ(Try(1, 1000), (Answer{1, 0, 0}));
+}
+
+TEST_F(StoreTest, ACalendarLimitStartsAgainWithItsPeriod) {
+  Open();
+  Calendar calendar(absl::UTCTimeZone());
+  const auto current = [&](CalendarUnit unit) { return calendar.PeriodAt(unit, clock_.UnixMs()); };
+  // It is 08:00.
+  EXPECT_EQ(Try(2, current(CalendarUnit::kDay)), (Answer{1, 1, 0}));
+  clock_.elapsed = hours(15);
+  EXPECT_EQ(Try(2, current(CalendarUnit::kDay)), (Answer{1, 0, 0}));
+  EXPECT_EQ(Try(2, current(CalendarUnit::kDay)), (Answer{0, 0, 3'600'000}));
+  EXPECT_EQ(Try(2, current(CalendarUnit::kHour)), (Answer{1, 0, 0}));
+  clock_.elapsed = hours(16);
+  EXPECT_EQ(Try(2, current(CalendarUnit::kDay)), (Answer{1, 1, 0}));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "client/cli/json.h"
 #include "storage/log/record.h"
 #include "tools/admin/log_printers.h"
+#include "tools/admin/wording.h"
 
 namespace hitd::admin {
 namespace {
@@ -24,8 +25,13 @@ JsonField Number(const char* name, const std::optional<T>& number) {
 }
 
 void AddValue(const Value& value, JsonObject& object) {
-  object.push_back(value.kind == Kind::kCounter ? Number("total", value.total)
-                                                : Text("value", value.bytes));
+  if (value.is_limit()) {
+    object.push_back(Text("limit", DescribeLimit(value)));
+    object.push_back(Number("event_bytes", value.bytes.size()));
+  } else {
+    object.push_back(value.kind == Kind::kCounter ? Number("total", value.total)
+                                                  : Text("value", value.bytes));
+  }
   const Attributes& attributes = value.attributes;
   if (attributes.expires_at_ms != 0) {
     object.push_back(Number("expires_at_ms", attributes.expires_at_ms));
@@ -35,22 +41,21 @@ void AddValue(const Value& value, JsonObject& object) {
 }
 
 JsonObject RecordAsJson(const Frame& frame, const Record& record) {
+  JsonObject object{Text("type", ActionOf(record)), Number("sequence", frame.sequence)};
+  const bool is_writer = record.space == kWriterSpace;
+  if (!is_writer) object.push_back(Number("database", record.space));
   if (record.type == RecordType::kCensus) {
-    return {Text("type", "census"), Number("sequence", frame.sequence),
-            Number("database", record.space), Number("keys", record.census.keys),
-            Number("value_bytes", record.census.value_bytes)};
+    object.push_back(Number("keys", record.census.keys));
+    object.push_back(Number("expiring_keys", record.census.expiring_keys));
+    object.push_back(Number("value_bytes", record.census.value_bytes));
   }
-  const bool is_increment = record.type == RecordType::kIncrement;
-  const char* const setting = record.value.exists() ? "set" : "delete";
-  JsonObject object{Text("type", is_increment ? "add" : setting),
-                    Number("sequence", frame.sequence)};
-  if (record.space == kWriterSpace) {
-    object.push_back(Text("writer", record.name));
-  } else {
-    object.push_back(Number("database", record.space));
-    object.push_back(Text("key", record.name));
+  if (!record.has_key()) return object;
+  object.push_back(Text(is_writer ? "writer" : "key", record.name));
+  if (record.type == RecordType::kIncrement) object.push_back(Number("delta", record.delta));
+  if (record.type == RecordType::kSplice) {
+    object.push_back(Number("kept_from", record.kept.offset));
+    object.push_back(Number("kept_bytes", record.kept.size_bytes));
   }
-  if (is_increment) object.push_back(Number("delta", record.delta));
   if (record.value.exists()) AddValue(record.value, object);
   return object;
 }

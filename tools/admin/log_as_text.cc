@@ -13,8 +13,10 @@ namespace hitd::admin {
 namespace {
 
 std::string DescribeValue(const Value& value) {
-  std::string text =
-      value.kind == Kind::kCounter ? fmt::to_string(value.total) : Quoted(value.bytes);
+  std::string text = value.kind == Kind::kCounter ? fmt::to_string(value.total)
+                     : value.is_limit()           ? fmt::format("{} bytes of a {} limit's events",
+                                                                value.bytes.size(), DescribeLimit(value))
+                                                  : Quoted(value.bytes);
   const Attributes& attributes = value.attributes;
   if (attributes.expires_at_ms != 0) text += "  expires " + FormatTime(attributes.expires_at_ms);
   if (attributes.version != 0) text += fmt::format("  version {}", attributes.version);
@@ -22,17 +24,25 @@ std::string DescribeValue(const Value& value) {
   return text;
 }
 
-std::string DescribeRecord(const Record& record) {
+std::string DescribeChange(const Record& record) {
+  std::string space = record.space == kWriterSpace ? "writers" : fmt::format("db{}", record.space);
+  if (record.type == RecordType::kFlush) return space;
   if (record.type == RecordType::kCensus) {
-    return fmt::format("census  db{} keys={} value_bytes={}", record.space, record.census.keys,
-                       record.census.value_bytes);
+    return fmt::format("{} keys={} expiring_keys={} value_bytes={}", space, record.census.keys,
+                       record.census.expiring_keys, record.census.value_bytes);
   }
-  const std::string key = DescribeKey(record.space, record.name);
-  if (!record.value.exists()) return "delete  " + key;
-  if (record.type == RecordType::kSet) {
-    return fmt::format("set     {} = {}", key, DescribeValue(record.value));
+  std::string text = DescribeKey(record.space, record.name);
+  if (!record.value.exists()) return text;
+  if (record.type == RecordType::kSplice) {
+    return fmt::format("{} keeps {} bytes from {} on, then {}", text, record.kept.size_bytes,
+                       record.kept.offset, DescribeValue(record.value));
   }
-  return fmt::format("add     {} {:+} = {}", key, record.delta, DescribeValue(record.value));
+  if (record.type == RecordType::kIncrement) text += fmt::format(" {:+}", record.delta);
+  return text + " = " + DescribeValue(record.value);
+}
+
+std::string DescribeRecord(const Record& record) {
+  return fmt::format("{:8}{}", ActionOf(record), DescribeChange(record));
 }
 
 class TextPrinter final : public LogVisitor {

@@ -1,5 +1,7 @@
 #include "tools/admin/wording.h"
 
+#include <array>
+
 #include <absl/strings/str_replace.h>
 #include <absl/time/time.h>
 #include <fmt/format.h>
@@ -31,6 +33,12 @@ std::string Quoted(std::string_view bytes) {
 std::string DescribeKey(Space space, std::string_view name) {
   if (space == kWriterSpace) return "writer " + Quoted(name);
   return fmt::format("db{} {}", space, Quoted(name));
+}
+
+std::string_view ActionOf(const Record& record) {
+  constexpr std::array<std::string_view, 5> kByType = {"set", "add", "census", "splice", "flush"};
+  if (record.type == RecordType::kSet && !record.value.exists()) return "delete";
+  return kByType[static_cast<size_t>(record.type)];
 }
 
 std::string DescribeGap(const LogGap& gap) {

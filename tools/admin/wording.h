@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "storage/key.h"
+#include "storage/log/record.h"
 #include "storage/maintenance/log_walk.h"
 
 namespace hitd::admin {
@@ -19,6 +20,14 @@ std::string Quoted(std::string_view bytes);
 
 // `db0 "signups"`, `writer "web-1"`
 std::string DescribeKey(Space space, std::string_view name);
+
+// "add", "set", "delete", "splice", "flush" or "census"
+std::string_view ActionOf(const Record& record);
+
+// "sliding" or "calendar"
+inline std::string_view DescribeLimit(const Value& limit) {
+  return limit.kind == Kind::kSlidingLimit ? "sliding" : "calendar";
+}
 
 // "frames 7 to 9, written between <time> and <time>"
 std::string DescribeGap(const LogGap& gap);
