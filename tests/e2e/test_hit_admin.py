@@ -328,7 +328,7 @@ def test_verify_finds_a_flipped_byte_in_a_tables_index_or_filter(store):
 
 
 def test_a_wrong_census_is_found_and_repaired(store, stopped):
-    store.rewrite_state(44 + 16 * 3, struct.pack("<Q", 17))
+    store.rewrite_state(44 + 24 * 3, struct.pack("<Q", 17))
     assert "database 3 has 0 keys" in admin("verify", store.root, status=1)
     admin("repair", store.root)
     admin("verify", store.root)
