@@ -3,10 +3,13 @@
 import os
 import subprocess
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from harness import PATIENCE_S, Connection, wait_until
 
 SMALL_MEMORY = ("--memory", "64MiB")
+# Older clients draw deprecation notices, which must stay out of a script's output.
+PHP = ("php", "-d", "display_errors=stderr")
 
 
 class MemcachedConnection(Connection):
@@ -53,6 +56,10 @@ def output_of(*command, **options):
     return result.stdout
 
 
+def run_php(name, socket):
+    return output_of(*PHP, Path(__file__).parent / "php" / f"{name}.php", socket).decode()
+
+
 def figure(source, name):
     return int(source.info()[name])
 
@@ -80,7 +87,7 @@ def evict_everything(daemon):
     with daemon.connect() as client:
         wait_until(lambda: not figure(client, "warming_up"))
         assert client.pipeline([("HIT.COMPACT",), ("SELECT", 15)]) == ["OK"] * 2
-        for i in range(160):
+        for i in range(120):
             assert client.call("SET", i, ballast) == "OK"
 
 

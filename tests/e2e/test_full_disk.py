@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import Error, run, wait_until
+from probes import memcached_of, run_php, start_with_memcached, transact
 
 
 class Disk:
@@ -85,6 +86,35 @@ def test_something_else_fills_the_disk(disk, daemon, leave_bytes):
     with daemon.start().connect() as client:
         assert client.totals(["old", *counted]) == [7] + [1] * len(counted)
         assert client.info()["db0"].startswith(f"keys={len(counted) + 2},")
+    daemon.stop()
+
+
+def test_looking_goes_on_and_every_kind_of_write_is_refused_whole(disk, daemon):
+    daemon.flags = []
+    with start_with_memcached(daemon).connect() as client, memcached_of(daemon) as cache:
+        assert client.pipeline([("SET", "k:old", 7), ("HIT.COMPACT",), ("INCR", "k:new"),
+                                ("HIT.LIMIT", "limit", 5, "1h")]) == ["OK", "OK", 1, [1, 4, 0]]
+        versioned = cache.item("k:old", "gets")
+        disk.fill()
+        count_until_refused(client, new_keys())
+
+        assert transact(client, ("GET", "k:old"), ("INCR", "k:new")).startswith("MISCONF")
+        assert client.call("HIT.LIMIT", "limit", 5, "1h").startswith("MISCONF")
+        assert run_php("incr_or_catch", daemon.socket).startswith("thrown: MISCONF")
+        for reply in [cache.store("set", "k:new", b"get k:old"), cache.ask("incr k:new 1"),
+                      cache.ask("delete k:old"), cache.ask("gat 1 k:old")]:
+            assert reply.startswith("SERVER_ERROR") and "No space left" in reply
+
+        assert client.call("SCAN", 0, "MATCH", "k:*") == [b"0", [b"k:new", b"k:old"]]
+        assert client.call("HIT.LIMIT", "limit", 5, "1h", "PEEK") == [1, 4, 0]
+        assert transact(client, ("GET", "k:new"), ("TTL", "k:old")) == [b"1", -1]
+        assert cache.item("k:old", "gets") == versioned
+        unversioned = cache.item("k:new", "gets")
+        assert unversioned[0] == b"1"
+        disk.free()
+        assert resumes(daemon)
+        assert client.call("INCR", "k:new") == 2
+        assert cache.store("cas", "k:new", b"0", version=unversioned[2]) == "EXISTS"
     daemon.stop()
 
 
