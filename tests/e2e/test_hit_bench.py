@@ -28,7 +28,6 @@ def bench_json(*arguments):
     return json.loads(done.stdout)
 
 
-@contextlib.contextmanager
 def faulty_server(path, fifth_increment):
     """Counts correctly, except that `fifth_increment(totals, key)` handles that one."""
     totals = collections.Counter()
@@ -45,6 +44,12 @@ def faulty_server(path, fifth_increment):
         totals[keys[0]] += 1
         return b":%d\r\n" % totals[keys[0]]
 
+    return serving(path, answer)
+
+
+@contextlib.contextmanager
+def serving(path, answer):
+    """Replies `answer(*words)` to each request, or hangs up if that is None."""
     class Handler(socketserver.StreamRequestHandler):
         def handle(self):
             while header := self.rfile.readline():
@@ -87,6 +92,21 @@ def test_run_notices_a_faulty_server(scratch, fault, status, message):
     assert message in done.stderr
 
 
+@pytest.mark.parametrize("command, reply, status, message", [
+    ("set", b"$-1\r\n", 2, "the server replied"),
+    ("increx", b"*2\r\n:7\r\n:0\r\n", 2, "the server replied"),
+    ("increx", b"*2\r\n:1\r\n:1\r\n", 1, "totals differ"),
+    ("limit", b"*3\r\n:1\r\n:999999\r\n:0\r\n", 1, "add up to 1 and not to the 2"),
+    ("limit", b"*3\r\n:0\r\n:0\r\n:5\r\n", 2, "only 0 of 1 calls were allowed"),
+])
+def test_run_notices_a_server_that_only_pretends(scratch, command, reply, status, message):
+    others = {b"MGET": b"*1\r\n$-1\r\n", b"DEL": b":0\r\n"}
+    with serving(scratch / "s", lambda name, *_: others.get(name, reply)):
+        done = bench("run", "--socket", scratch / "s", "--connections", 1, "--keys", 1,
+                     "--distribution", "once", "--command", command)
+    assert done.returncode == status and message in done.stderr, done.stderr
+
+
 @pytest.mark.parametrize("flags", [
     "--connections 1",
     "--pipeline 16 --distribution zipf",
@@ -111,6 +131,7 @@ def test_run_allows_for_keys_that_are_already_there(daemon, client):
 
 @pytest.mark.parametrize("arguments, message", [
     ("compare --rows 50x16", "cannot read the row"),
+    ("compare commands --rows 50x16:1k", "choose from get-value"),
     ("compare --keys 0", "not a count"),
     ("compare --peers none --key-length 7", "--key-length"),
     ("compare --peers none --hitd-flags=--no-such-flag", "--no-such-flag"),
@@ -146,6 +167,24 @@ def test_compare_measures_both_servers(scratch, redis_server, arguments, rows, f
         hitd, redis = (row["servers"][name]["median"][figure] for name in ("hitd", "redis"))
         assert row["ratio"] == pytest.approx(hitd / redis if figure == "rate" else redis / hitd)
     assert not any(scratch.iterdir())
+
+
+def test_compare_commands_leaves_out_a_peer_that_lacks_one(scratch, redis_server):
+    report = bench_json("compare", "commands", "--keys", "2k", "--rounds", 1, *BRIEFLY,
+                        "--peer-seconds", 0.02, "--peers", "redis", "--redis-server", redis_server,
+                        "--scratch", scratch)
+    assert (report["seconds"], report["peer_seconds"]) == (0.05, 0.02)
+    servers = {row["name"]: list(row["servers"]) for row in report["rows"]}
+    assert servers.pop("memcached-incr") == ["hitd"]
+    assert servers.pop("increx")[0] == "hitd"  # Redis has it from 8.8 on.
+    assert servers == dict.fromkeys(["get-value", "set", "multi", "limit"], ["hitd", "redis"])
+
+
+def test_limit_size_reports_both_limits(scratch):
+    report = bench_json("compare", "limit-size", "--rounds", 1, *BRIEFLY, "--scratch", scratch)
+    for row, most in zip(report["rows"], [10, 100_000], strict=True):
+        figures = row["servers"]["hitd"]["median"]
+        assert 1 <= figures["held"] <= most and 0 < figures["log_bytes_per_allowed"] < 200
 
 
 def test_compare_keeps_the_users_own_settings_from_hitd(scratch):

@@ -1,10 +1,11 @@
 find_package(nlohmann_json REQUIRED)
 
 add_library(hitd_bench STATIC
-  compare.cc comparison.cc contender.cc figures.cc histogram.cc key_picker.cc ledger.cc load.cc
-  process.cc reply_counter.cc report.cc requests.cc run.cc scratch.cc server.cc workload.cc zipf.cc
-  scenarios/cold.cc scenarios/isolation.cc scenarios/memory.cc scenarios/restart.cc
-  scenarios/speed.cc scenarios/steps.cc)
+  compare.cc comparison.cc contender.cc dialogue.cc figures.cc histogram.cc key_picker.cc ledger.cc
+  load.cc process.cc reply_counter.cc reply_matcher.cc report.cc requests.cc run.cc scratch.cc
+  server.cc trial.cc workload.cc zipf.cc
+  scenarios/cold.cc scenarios/commands.cc scenarios/isolation.cc scenarios/limit_size.cc
+  scenarios/memory.cc scenarios/restart.cc scenarios/speed.cc scenarios/steps.cc)
 hitd_expose_folder(hitd_bench PUBLIC tools/bench)
 # For two headers, status_macros.h and descriptor.h. Linking the library would bring in RocksDB.
 hitd_expose_folder(hitd_bench PRIVATE storage)

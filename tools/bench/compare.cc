@@ -66,18 +66,31 @@ absl::StatusOr<std::vector<Contender>> EnlistAll(const Scenario& scenario,
   return contenders;
 }
 
-absl::StatusOr<RowResult> MeasureRow(const Row& row, const std::vector<Contender>& contenders,
-                                     const CompareOptions& options) {
-  const auto measure = [&](Server& server) -> absl::StatusOr<Sample> {
+absl::StatusOr<Sample> MeasureOnce(const Row& row, const Contender& contender,
+                                   const CompareOptions& options) {
+  if (contender.product != Product::kHitd &&
+      row.speaks_memcached != (contender.product == Product::kMemcached)) {
+    return absl::UnimplementedError("it speaks another protocol");
+  }
+  return WithServer(contender, options, [&](Server& server) -> absl::StatusOr<Sample> {
+    if (row.speaks_memcached) server.ServeMemcached();
     HITD_RETURN_IF_ERROR(server.Start());
     return row.measure(server);
-  };
+  });
+}
+
+absl::StatusOr<RowResult> MeasureRow(const Row& row, const Row& peers_row,
+                                     const std::vector<Contender>& contenders,
+                                     const CompareOptions& options) {
   RowResult result = {row.name, std::vector<Rounds>(contenders.size())};
   for (uint32_t round = 0; round < options.rounds; ++round) {
     for (size_t turn = 0; turn < contenders.size(); ++turn) {
       // Each round begins with another server, so that a drifting machine favours none.
       const size_t i = (round + turn) % contenders.size();
-      HITD_ASSIGN_OR_RETURN(const Sample sample, WithServer(contenders[i], options, measure));
+      const auto measured = MeasureOnce(i == 0 ? row : peers_row, contenders[i], options);
+      if (i > 0 && absl::IsUnimplemented(measured.status())) continue;
+      if (!measured.ok()) return measured.status();
+      const Sample& sample = *measured;
       fmt::print(stderr, "{}, round {} of {}, {}: {} {}\n", row.name, round + 1, options.rounds,
                  contenders[i].name(), sample[0].Text(), sample[0].figure.heading);
       result.by_contender[i].push_back(sample);
@@ -90,6 +103,8 @@ absl::StatusOr<RowResult> MeasureRow(const Row& row, const std::vector<Contender
 
 const std::map<std::string, ScenarioMaker>& ScenariosByName() {
   static const std::map<std::string, ScenarioMaker> scenarios = {{"speed", SpeedScenario},
+                                                                 {"commands", CommandsScenario},
+                                                                 {"limit-size", LimitSizeScenario},
                                                                  {"memory", MemoryScenario},
                                                                  {"cold", ColdScenario},
                                                                  {"isolation", IsolationScenario},
@@ -99,18 +114,25 @@ const std::map<std::string, ScenarioMaker>& ScenariosByName() {
 
 absl::StatusOr<Comparison> Compare(const CompareOptions& options) {
   KillProcessOnInterrupt();
-  HITD_ASSIGN_OR_RETURN(const Scenario scenario,
-                        ScenariosByName().at(options.scenario)(options.scenario_options));
+  const ScenarioMaker make = ScenariosByName().at(options.scenario);
+  ScenarioOptions for_peers = options.scenario_options;
+  for_peers.base.seconds = options.peer_seconds.value_or(for_peers.base.seconds);
+  HITD_ASSIGN_OR_RETURN(const Scenario scenario, make(options.scenario_options));
+  HITD_ASSIGN_OR_RETURN(const Scenario peers_scenario, make(for_peers));
   Comparison comparison = {.scenario = options.scenario,
-                           .scratch_in_memory = IsInMemory(options.scratch)};
+                           .scratch_in_memory = IsInMemory(options.scratch),
+                           .totals_checked = scenario.checks_totals,
+                           .seconds = options.scenario_options.base.seconds,
+                           .peer_seconds = for_peers.base.seconds};
   if (comparison.scratch_in_memory) {
     fmt::print(stderr, "hit-bench: {} is in memory, where a sync is free; give --scratch a disk\n",
                options.scratch);
   }
   HITD_ASSIGN_OR_RETURN(comparison.contenders, EnlistAll(scenario, options));
-  for (const Row& row : scenario.rows) {
-    HITD_ASSIGN_OR_RETURN(comparison.rows.emplace_back(),
-                          MeasureRow(row, comparison.contenders, options));
+  for (size_t i = 0; i < scenario.rows.size(); ++i) {
+    HITD_ASSIGN_OR_RETURN(
+        comparison.rows.emplace_back(),
+        MeasureRow(scenario.rows[i], peers_scenario.rows[i], comparison.contenders, options));
   }
   return comparison;
 }

@@ -18,6 +18,7 @@ struct CompareOptions {
   std::string scenario = "speed";
   ScenarioOptions scenario_options;
   uint32_t rounds = 3;
+  std::optional<double> peer_seconds;         // Nothing means as long as hitd.
   std::optional<std::vector<Product>> peers;  // Nothing means the scenario's own.
   std::map<Product, std::string> programs;    // One that is missing or empty is searched for.
   std::vector<std::string> hitd_flags;

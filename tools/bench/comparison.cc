@@ -20,6 +20,7 @@ std::optional<double> RowResult::Ratio() const {
   const Reading hitd = Medians(by_contender.front()).front();
   std::optional<double> lowest;
   for (const Rounds& rounds : std::span(by_contender).subspan(1)) {
+    if (rounds.empty()) continue;
     const double peer = Medians(rounds).front().value;
     const double ratio = hitd.figure.more_is_better ? hitd.value / peer : peer / hitd.value;
     lowest = std::min(ratio, lowest.value_or(ratio));

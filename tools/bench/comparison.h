@@ -9,10 +9,10 @@
 
 namespace hitd::bench {
 
-// One server's samples for one row: at least one, and all of the same figures.
+// One server's samples for one row: all of the same figures, and none if it was left out.
 using Rounds = std::vector<Sample>;
 
-// Each figure's own median.
+// Each figure's own median. Takes at least one sample.
 Sample Medians(const Rounds& rounds);
 
 struct RowResult {
@@ -28,6 +28,9 @@ struct Comparison {
   std::vector<Contender> contenders;  // hitd first.
   std::vector<RowResult> rows;
   bool scratch_in_memory = false;
+  bool totals_checked = true;
+  double seconds = 0;
+  double peer_seconds = 0;
 };
 
 }  // namespace hitd::bench

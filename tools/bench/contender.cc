@@ -39,6 +39,7 @@ std::string Contender::name() const {
 
 std::vector<std::string> Contender::Settings() const {
   if (product == Product::kHitd || product == Product::kKvrocks) return extra_flags;
+  if (product == Product::kMemcached) return {"--memory-limit=4096"};  // So that it evicts nothing.
   return Joined({"--appendonly", "yes", "--appendfsync", "always", "--save", ""}, extra_flags);
 }
 
@@ -46,6 +47,10 @@ std::vector<std::string> Contender::CommandLine(const std::string& data_dir,
                                                 const std::string& socket_path) const {
   if (product == Product::kHitd) {
     return Joined({program, "--data-dir", data_dir, "--socket", socket_path}, Settings());
+  }
+  if (product == Product::kMemcached) {
+    // It will not run as root unless told to, and ignores --user from anybody else.
+    return Joined({program, "--user=root", "--unix-socket=" + socket_path}, Settings());
   }
   const std::vector<std::string> peer = {program, "--dir", data_dir, "--unixsocket", socket_path};
   // Given a Unix socket and no address to bind, Kvrocks opens no port.
@@ -58,7 +63,8 @@ const std::map<std::string, Product>& ProductsByName() {
   static const std::map<std::string, Product> products = {{"hitd", Product::kHitd},
                                                           {"redis", Product::kRedis},
                                                           {"valkey", Product::kValkey},
-                                                          {"kvrocks", Product::kKvrocks}};
+                                                          {"kvrocks", Product::kKvrocks},
+                                                          {"memcached", Product::kMemcached}};
   return products;
 }
 

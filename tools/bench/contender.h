@@ -9,7 +9,7 @@
 
 namespace hitd::bench {
 
-enum class Product { kHitd, kRedis, kValkey, kKvrocks };
+enum class Product { kHitd, kRedis, kValkey, kKvrocks, kMemcached };
 
 // A server to measure, and how to start it.
 struct Contender {

@@ -34,7 +34,7 @@ absl::StatusOr<Ledger> Ledger::Read(const std::string& socket_path, const KeySpa
 }
 
 void Ledger::Add(const Workload& workload, const LoadResult& result) {
-  if (workload.command != Command::kIncr) return;
+  if (!AddsOne(workload.command)) return;
   KeyPicker picker(workload);
   std::vector<uint32_t> room(kKeysPerReplayStep);
   for (uint32_t connection = 0; connection < workload.connections; ++connection) {

@@ -6,9 +6,11 @@
 
 #include <array>
 #include <ctime>
+#include <optional>
 
 #include "storage/files/descriptor.h"
 #include "storage/status_macros.h"
+#include "tools/bench/dialogue.h"
 #include "tools/bench/key_picker.h"
 #include "tools/bench/reply_counter.h"
 #include "tools/bench/requests.h"
@@ -39,7 +41,11 @@ class Generator {
         round_keys_(workload.pipeline),
         lanes_(workload.connections) {
     socket_path.copy(address_.sun_path, sizeof address_.sun_path - 1);
-    for (uint32_t number = 0; number < lanes_.size(); ++number) lanes_[number].number = number;
+    const std::string pattern = DialogueOf(workload).reply;
+    for (uint32_t number = 0; number < lanes_.size(); ++number) {
+      lanes_[number].number = number;
+      if (!pattern.empty()) lanes_[number].matcher.emplace(pattern);
+    }
   }
 
   absl::StatusOr<LoadResult> Run() && {
@@ -62,7 +68,8 @@ class Generator {
     uint32_t number = 0;
     Descriptor socket;
     ReplyCounter counter;
-    std::string unsent;  // What a full socket did not take.
+    std::optional<ReplyMatcher> matcher;  // Takes the counter's place.
+    std::string unsent;                   // What a full socket did not take.
     Clock::time_point round_start;
     uint32_t awaited = 0;
     uint64_t replies = 0;
@@ -130,8 +137,11 @@ class Generator {
     const ssize_t size = recv(lane.socket.get(), input_.data(), input_.size(), MSG_DONTWAIT);
     if (size <= 0) return PathError("read from", socket_path_, size == 0 ? ECONNRESET : errno);
     const Clock::time_point now = Clock::now();
-    HITD_ASSIGN_OR_RETURN(const uint32_t replies,
-                          lane.counter.Feed(std::string_view(input_.data(), size)));
+    const std::string_view bytes(input_.data(), size);
+    const absl::StatusOr<uint32_t> counted =
+        lane.matcher ? lane.matcher->Feed(bytes, result_.sums) : lane.counter.Feed(bytes);
+    if (!counted.ok()) return counted.status();
+    const uint32_t replies = *counted;
     if (replies > lane.awaited) {
       return absl::UnknownError("the server sent more replies than there were requests");
     }

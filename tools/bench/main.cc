@@ -69,8 +69,7 @@ CLI::App& AddRun(CLI::App& parent, RunOptions& options) {
   AddCount(app, "-c,--connections", workload.connections, "Connections at once");
   AddCount(app, "-P,--pipeline", workload.pipeline, "Requests that each sends before it waits");
   AddCount(app, "-k,--keys", workload.keys.count, "How many keys, such as 1k or 10M");
-  AddChoice(app, "--command", workload.command, {{"incr", Command::kIncr}, {"get", Command::kGet}},
-            "What to send; incr by default");
+  AddChoice(app, "--command", workload.command, CommandsByName(), "What to send; incr by default");
   AddChoice(app, "--distribution", workload.distribution,
             {{"uniform", Distribution::kUniform},
              {"zipf", Distribution::kZipf},
@@ -79,7 +78,9 @@ CLI::App& AddRun(CLI::App& parent, RunOptions& options) {
   app.add_flag("--reconnect", workload.reconnect, "Connect anew for each request or pipeline");
   app.add_flag("!--no-check", options.check,
                "Do not read every key before and after, which also warms the server's cache");
-  app.footer("The counters stay on the server. Nobody else may change them during the run.");
+  app.footer(R"(The keys stay on the server. Nobody else may change them during the run.
+get reads counters. `hit-bench compare --help` describes the other commands; lua-limit is the
+peers' side of limit. get-value, set, the limits and memcached-incr replace what the keys hold.)");
   return app;
 }
 
@@ -89,11 +90,18 @@ CLI::App& AddCompare(CLI::App& parent, CompareOptions& options) {
   app.add_option("scenario", options.scenario, "What to measure; see below")
       ->check(CLI::IsMember(ScenariosByName()))
       ->capture_default_str();
-  app.add_option("--rows", scenario.rows,
-                 "For speed: CONNECTIONSxPIPELINE:KEYS[:zipf][:reconnect], such as 1x1:1k,50x16:1M")
+  app.add_option(
+         "--rows", scenario.rows,
+         "For speed: CONNECTIONSxPIPELINE:KEYS[:zipf][:reconnect], such as 1x1:1k,50x16:1M. "
+         "For commands: names from below")
       ->delimiter(',')
       ->allow_extra_args(false);
-  AddCount(app, "-k,--keys", scenario.base.keys.count, "For the others: counters to load");
+  AddCount(app, "-k,--keys", scenario.base.keys.count,
+           "For the others: how many keys (for commands, 100k)")
+      ->each([&scenario](const std::string&) { scenario.keys_given = true; });
+  app.add_option("--peer-seconds", options.peer_seconds,
+                 "How long a peer's run lasts, if not --seconds")
+      ->check(CLI::Range(kMinSeconds, kMaxSeconds).description(""));
   app.add_option("--memory", scenario.memory_limit, "For cold and isolation: hitd's limit")
       ->capture_default_str();
   AddCount(app, "-r,--rounds", options.rounds, "Runs of each row on each server");
@@ -108,7 +116,7 @@ CLI::App& AddCompare(CLI::App& parent, CompareOptions& options) {
          "--peers", choose_peers, "By default, those of the scenario's that are installed")
       ->delimiter(',')
       ->allow_extra_args(false)
-      ->check(CLI::IsMember({"redis", "valkey", "kvrocks", "none"}));
+      ->check(CLI::IsMember({"redis", "valkey", "kvrocks", "memcached", "none"}));
   for (const auto& [name, product] : ProductsByName()) {
     app.add_option("--" + ProgramName(product), options.programs[product], "The path of " + name)
         ->check(CLI::ExistingFile);
@@ -125,6 +133,20 @@ CLI::App& AddCompare(CLI::App& parent, CompareOptions& options) {
   cold       Increments per second with more counters than fit in memory, against Kvrocks
   isolation  How much a reader of cold counters slows a client of hot ones
   restart    Time to the first answer after a clean stop and after kill -9, against Valkey
+  commands   These rows at 50x16, against Redis and Valkey with appendfsync always. Each reply is
+             matched, totals are read back, and a peer that lacks the command is left out.
+    get-value       GET of 100-byte values, stored beforehand
+    set             SET of 100 random bytes
+    increx          INCREX with a UBOUND that is not reached
+    multi           MULTI, INCR, EXPIRE, EXEC, which count as one request
+    limit           HIT.LIMIT of 1000000 in 60s; on a peer, a sorted-set limiter in Lua by EVALSHA
+    memcached-incr  incr on hitd's memcached socket, against memcached
+  limit-size HIT.LIMIT's rate and log bytes at max 10 and 100000, at 50x16. The sliding window is
+             --seconds for the large limit and a twentieth of that for the small. Trial runs find
+             the number of keys at which each is offered 90% of its max in a window. A first run
+             fills them and a second is measured, while events leave as fast as they come. "Mean
+             held" is max less the replies' remaining; hitd keeps one entry for each millisecond
+             with a call. Log bytes are the growth of INFO's log_bytes between compactions.
 
 hitd is looked for beside this program, and the peers on PATH.)");
   return app;

@@ -33,6 +33,11 @@ void AppendCells(const Sample& columns, const Sample& sample, std::vector<std::s
   }
 }
 
+std::string RatioText(const RowResult& row) {
+  const std::optional<double> ratio = row.Ratio();
+  return ratio ? fmt::format("{:.2f}x", *ratio) : "no peer";
+}
+
 std::string Describe(const Contender& contender) {
   std::string text = fmt::format("{}: {}", contender.name(), contender.version);
   const char* separator = "; ";
@@ -69,15 +74,21 @@ std::string ToTable(const Comparison& comparison) {
 
   for (const RowResult& row : comparison.rows) {
     for (size_t i = 0; i < comparison.contenders.size(); ++i) {
+      if (row.by_contender[i].empty()) continue;
       std::vector<std::string> cells = {i == 0 ? row.name : "", comparison.contenders[i].name()};
       AppendCells(columns, Medians(row.by_contender[i]), cells);
-      if (has_peers) cells.push_back(i == 0 ? fmt::format("{:.2f}x", *row.Ratio()) : "");
+      if (has_peers) cells.push_back(i == 0 ? RatioText(row) : "");
       table.AddRow(cells);
     }
   }
 
-  std::string text = fmt::format("{}\nMedians, rounds: {}. Every total was exact.\n",
-                                 table.Render(), first_rounds.size());
+  std::string text =
+      fmt::format("{}\nMedians, rounds: {}.{}\n", table.Render(), first_rounds.size(),
+                  comparison.totals_checked ? " Every total was exact." : "");
+  if (comparison.peer_seconds != comparison.seconds) {
+    text += fmt::format("Each run lasted {} s on hitd and {} s on a peer.\n", comparison.seconds,
+                        comparison.peer_seconds);
+  }
   if (has_peers) text += "The ratio is hitd against the best peer: above 1, hitd is ahead.\n";
   if (comparison.scratch_in_memory) text += "The data was in memory, not on a disk.\n";
   for (const Contender& contender : comparison.contenders) text += Describe(contender);
@@ -86,7 +97,9 @@ std::string ToTable(const Comparison& comparison) {
 
 std::string ToJson(const Comparison& comparison) {
   Json json = {{"scenario", comparison.scenario},
-               {"scratch_in_memory", comparison.scratch_in_memory}};
+               {"scratch_in_memory", comparison.scratch_in_memory},
+               {"seconds", comparison.seconds},
+               {"peer_seconds", comparison.peer_seconds}};
   for (const Contender& contender : comparison.contenders) {
     json["servers"][contender.name()] = {{"version", contender.version},
                                          {"flags", contender.Settings()}};
@@ -95,6 +108,7 @@ std::string ToJson(const Comparison& comparison) {
     Json entry = {{"name", row.name}};
     if (const std::optional<double> ratio = row.Ratio()) entry["ratio"] = *ratio;
     for (size_t i = 0; i < comparison.contenders.size(); ++i) {
+      if (row.by_contender[i].empty()) continue;
       entry["servers"][comparison.contenders[i].name()] = JsonOf(row.by_contender[i]);
     }
     json["rows"].push_back(entry);

@@ -6,12 +6,16 @@
 #include <array>
 #include <cstring>
 
+#include "tools/bench/dialogue.h"
+#include "tools/bench/random.h"
+
 namespace hitd::bench {
 namespace {
 
 constexpr size_t kGroupDigits = 4;
 constexpr uint32_t kGroups = 10'000;
 constexpr size_t kLineEndBytes = 2;
+constexpr size_t kNoiseBytes = 4096 * kValueBytes;
 
 constexpr auto kGroupText = [] {
   std::array<std::array<char, kGroupDigits>, kGroups> table{};
@@ -56,23 +60,42 @@ std::string KeyName(const KeySpace& keys, uint32_t number) {
 }
 
 RequestBuffer::RequestBuffer(const Workload& workload) : digits_(DigitsToWrite(workload.keys)) {
-  const std::string_view name = workload.command == Command::kIncr ? "INCR" : "GET";
-  const std::string request = fmt::format("*2\r\n${}\r\n{}\r\n${}\r\n{}\r\n", name.size(), name,
-                                          workload.keys.length_bytes, KeyName(workload.keys, 0));
+  std::string request = DialogueOf(workload).request;
+  const std::string key = KeyName(workload.keys, 0);
+  for (size_t at = 0; (at = request.find(Dialogue::kKeyMark, at)) != std::string::npos;) {
+    request.replace(at, key.size(), key);
+    at += key.size();
+    key_ends_.push_back(at);
+  }
   request_size_bytes_ = request.size();
   for (uint32_t i = 0; i < workload.pipeline; ++i) bytes_ += request;
+  if (workload.command != Command::kSet) return;
+  noise_.resize(kNoiseBytes);
+  Random random(workload.seed);
+  for (char& byte : noise_) byte = static_cast<char>(random());
 }
 
 std::string_view RequestBuffer::Fill(std::span<const uint32_t> keys) {
   // Local copies, since a store through a char pointer would force the members to be read again.
   const size_t step_bytes = request_size_bytes_;
   const size_t digits = digits_;
-  char* end = bytes_.data();
-  for (const uint32_t key : keys) {
-    end += step_bytes;
-    WriteDigits(key, digits, end - kLineEndBytes);
+  for (const size_t key_end : key_ends_) {
+    char* request = bytes_.data();
+    for (const uint32_t key : keys) {
+      WriteDigits(key, digits, request + key_end);
+      request += step_bytes;
+    }
   }
-  return {bytes_.data(), end};
+  if (!noise_.empty()) RefreshValues(keys.size());
+  return {bytes_.data(), keys.size() * step_bytes};
+}
+
+void RequestBuffer::RefreshValues(size_t requests) {
+  for (size_t i = 1; i <= requests; ++i) {
+    std::memcpy(&bytes_[i * request_size_bytes_ - kLineEndBytes - kValueBytes],
+                &noise_[noise_used_bytes_], kValueBytes);
+    noise_used_bytes_ = (noise_used_bytes_ + kValueBytes) % kNoiseBytes;
+  }
 }
 
 }  // namespace hitd::bench

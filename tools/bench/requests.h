@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tools/bench/workload.h"
 
@@ -16,7 +17,7 @@ absl::Status CheckKeysFit(const KeySpace& keys);
 
 std::string KeyName(const KeySpace& keys, uint32_t number);
 
-// One round of requests in the Redis protocol. They are laid out once; a round changes only digits.
+// One round of requests. They are laid out once; a round changes only digits, and SET's values.
 class RequestBuffer {
  public:
   explicit RequestBuffer(const Workload& workload);
@@ -25,9 +26,15 @@ class RequestBuffer {
   std::string_view Fill(std::span<const uint32_t> keys);
 
  private:
+  void RefreshValues(size_t requests);
+
   std::string bytes_;
   size_t request_size_bytes_;
   size_t digits_;
+  std::vector<size_t> key_ends_;  // Within one request.
+  // SET's values are cut from this, since a store that compresses would gain from equal ones.
+  std::string noise_;
+  size_t noise_used_bytes_ = 0;
 };
 
 }  // namespace hitd::bench

@@ -37,13 +37,17 @@ absl::StatusOr<bool> IsQuiet(Client& client) {
 Server::Server(const Contender& contender, std::unique_ptr<Scratch> scratch)
     : contender_(contender), scratch_(std::move(scratch)) {}
 
-absl::Status Server::Start() { return Start(AnswersPing); }
+absl::Status Server::Start() {
+  if (contender_.product != Product::kMemcached) return Start(AnswersPing);
+  return Start([](Client&) { return true; });  // It has nothing to load, so connecting is enough.
+}
 
 absl::Status Server::Start(const Probe& is_ready) {
   const std::filesystem::path data_dir = scratch_->path() / "data";
   std::filesystem::create_directory(data_dir);
-  HITD_ASSIGN_OR_RETURN(
-      process_, Process::Start(contender_.CommandLine(data_dir, socket_path()), output_path()));
+  std::vector<std::string> command_line = contender_.CommandLine(data_dir, socket_path());
+  if (serves_memcached_) command_line.push_back("--memcached-socket=" + memcached_socket_path());
+  HITD_ASSIGN_OR_RETURN(process_, Process::Start(std::move(command_line), output_path()));
   return Await(is_ready, kStartPollInterval);
 }
 

@@ -24,6 +24,9 @@ class Server {
   // `contender` must outlive the server.
   Server(const Contender& contender, std::unique_ptr<Scratch> scratch);
 
+  // Has hitd open its memcached socket from the next start on.
+  void ServeMemcached() { serves_memcached_ = is_hitd(); }
+
   // Starts the program and returns once it answers PING, or once `is_ready` says so.
   absl::Status Start();
   absl::Status Start(const Probe& is_ready);
@@ -46,6 +49,7 @@ class Server {
 
   bool is_hitd() const { return contender_.product == Product::kHitd; }
   std::string socket_path() const { return scratch_->path() / "socket"; }
+  std::string memcached_socket_path() const { return socket_path() + (is_hitd() ? ".mc" : ""); }
 
  private:
   absl::StatusOr<Client> Connect() const;
@@ -53,6 +57,7 @@ class Server {
   std::filesystem::path output_path() const { return scratch_->path() / "output"; }
 
   const Contender& contender_;
+  bool serves_memcached_ = false;
   std::unique_ptr<Scratch> scratch_;
   std::unique_ptr<Process> process_;  // Last, so that it dies before its folder goes.
 };

@@ -12,6 +12,24 @@
 
 namespace hitd::bench {
 
+const std::map<std::string, Command>& CommandsByName() {
+  static const std::map<std::string, Command> commands = {
+      {"incr", Command::kIncr},
+      {"get", Command::kGet},
+      {"get-value", Command::kGetValue},
+      {"set", Command::kSet},
+      {"increx", Command::kIncrEx},
+      {"multi", Command::kMulti},
+      {"limit", Command::kLimit},
+      {"lua-limit", Command::kLuaLimit},
+      {"memcached-incr", Command::kMemcachedIncr}};
+  return commands;
+}
+
+bool AddsOne(Command command) {
+  return command == Command::kIncr || command == Command::kIncrEx || command == Command::kMulti;
+}
+
 absl::StatusOr<uint32_t> ParseCount(std::string_view text) {
   const uint32_t unit = text.ends_with('k') ? 1000 : text.ends_with('M') ? 1'000'000 : 1;
   const std::string digits(text.substr(0, text.size() - (unit > 1 ? 1 : 0)));

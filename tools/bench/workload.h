@@ -3,12 +3,32 @@
 #include <absl/status/statusor.h>
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 
 namespace hitd::bench {
 
-enum class Command { kIncr, kGet };
+enum class Command {
+  kIncr,
+  kGet,  // Of counters.
+  kGetValue,
+  kSet,
+  kIncrEx,
+  kMulti,
+  kLimit,
+  kLuaLimit,
+  kMemcachedIncr,
+  // These two only prepare for others.
+  kSetKnownValue,
+  kMemcachedSetZero,
+};
+
+// Those that a user can choose.
+const std::map<std::string, Command>& CommandsByName();
+
+// Whether it adds 1 to a counter that MGET can read.
+bool AddsOne(Command command);
 
 enum class Distribution {
   kUniform,
@@ -33,6 +53,9 @@ struct Workload {
   bool reconnect = false;  // A new connection for each round.
   double seconds = 10;
   uint64_t seed = 1;
+  uint32_t limit_max = 1'000'000;
+  uint32_t limit_window_ms = 60'000;
+  std::string script_sha;  // For Command::kLuaLimit.
 };
 
 // Reads a positive count such as "250", "1k" or "10M".

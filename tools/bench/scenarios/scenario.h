@@ -16,6 +16,7 @@ namespace hitd::bench {
 struct ScenarioOptions {
   // The seconds, the seed, the keys' length, and their count where no row gives one.
   Workload base = {.keys = {.count = 10'000'000}};
+  bool keys_given = false;
   std::vector<std::string> rows;
   std::string memory_limit = "128MiB";
 };
@@ -23,18 +24,23 @@ struct ScenarioOptions {
 // One line of a comparison.
 struct Row {
   std::string name;
-  // Gets a running server with no data. Fails unless its totals end up exact.
+  // Gets a running server with no data. Fails unless its totals end up exact. A peer that
+  // fails with kUnimplemented is left out.
   std::function<absl::StatusOr<Sample>(Server&)> measure;
+  bool speaks_memcached = false;  // Then memcached is its only peer, and otherwise none of them.
 };
 
 struct Scenario {
   std::vector<Row> rows;
   std::vector<Product> peers;  // Unless the user chooses.
   std::vector<std::string> hitd_flags;
+  bool checks_totals = true;
 };
 
 // Each is in the file of its name, which gives its method.
 absl::StatusOr<Scenario> SpeedScenario(const ScenarioOptions& options);
+absl::StatusOr<Scenario> CommandsScenario(const ScenarioOptions& options);
+absl::StatusOr<Scenario> LimitSizeScenario(const ScenarioOptions& options);
 absl::StatusOr<Scenario> MemoryScenario(const ScenarioOptions& options);
 absl::StatusOr<Scenario> ColdScenario(const ScenarioOptions& options);
 absl::StatusOr<Scenario> IsolationScenario(const ScenarioOptions& options);

@@ -20,14 +20,20 @@ absl::StatusOr<Ledger> Preload(const Server& server, const KeySpace& keys) {
   return ledger;
 }
 
-absl::StatusOr<Sample> MeasureLoad(const Server& server, const Workload& workload, Ledger& ledger) {
+absl::StatusOr<Measured> MeasureAt(const std::string& socket_path, const Server& server,
+                                   const Workload& workload) {
   HITD_ASSIGN_OR_RETURN(const double before, Compactions(server));
-  HITD_ASSIGN_OR_RETURN(const LoadResult result, RunLoad(server.socket_path(), workload));
+  HITD_ASSIGN_OR_RETURN(LoadResult result, RunLoad(socket_path, workload));
   HITD_ASSIGN_OR_RETURN(const double after, Compactions(server));
-  ledger.Add(workload, result);
   Sample sample = SampleOf(result);
   if (server.is_hitd()) sample.push_back({{"compactions", "compactions"}, after - before});
-  return sample;
+  return Measured{std::move(result), std::move(sample)};
+}
+
+absl::StatusOr<Sample> MeasureLoad(const Server& server, const Workload& workload, Ledger& ledger) {
+  HITD_ASSIGN_OR_RETURN(const Measured measured, MeasureAt(server.socket_path(), server, workload));
+  ledger.Add(workload, measured.result);
+  return measured.sample;
 }
 
 Reading Mebibytes(std::string_view key, std::string_view heading, double bytes) {

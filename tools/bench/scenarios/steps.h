@@ -14,7 +14,16 @@ namespace hitd::bench {
 // Increments each key once, in scattered order, on a server that has none of them.
 absl::StatusOr<Ledger> Preload(const Server& server, const KeySpace& keys);
 
-// Runs the workload and adds it to the ledger. For hitd it also counts the compactions meanwhile.
+struct Measured {
+  LoadResult result;
+  Sample sample;
+};
+
+// Runs the workload on one of the server's sockets. For hitd it counts the compactions meanwhile.
+absl::StatusOr<Measured> MeasureAt(const std::string& socket_path, const Server& server,
+                                   const Workload& workload);
+
+// The same on its usual socket, and adds the run to the ledger.
 absl::StatusOr<Sample> MeasureLoad(const Server& server, const Workload& workload, Ledger& ledger);
 
 Reading Mebibytes(std::string_view key, std::string_view heading, double bytes);
