@@ -17,11 +17,11 @@ using Text = std::optional<std::string_view>;
 constexpr std::string_view kNotAFloat = "ERR value is not a valid float";
 
 struct IncrExOptions {
-  bool Parse(Arguments arguments) {
-    for (size_t i = 2; i < arguments.size(); ++i) {
-      if (!Take(arguments, i)) return false;
+  explicit IncrExOptions(Arguments arguments) {
+    for (size_t i = 2; i < arguments.size() && is_well_formed; ++i) {
+      is_well_formed =
+          Take(arguments, i) && !(only_if_none && expiry.is_given() && !expiry.has_time());
     }
-    return !(by_integer && by_float) && !(only_if_none && expiry.is_given() && !expiry.has_time());
   }
 
   // Each option may stand once.
@@ -36,11 +36,15 @@ struct IncrExOptions {
          {std::pair("byint", &by_integer), std::pair("byfloat", &by_float),
           std::pair("lbound", &lowest), std::pair("ubound", &highest)}) {
       if (!IsWord(arguments[i], word)) continue;
-      return ++i < arguments.size() && !std::exchange(*text, arguments[i]);
+      const bool is_second_delta =
+          (text == &by_integer || text == &by_float) && (by_integer || by_float);
+      if (is_second_delta || ++i == arguments.size()) return false;
+      return !std::exchange(*text, arguments[i]);
     }
     return false;
   }
 
+  bool is_well_formed = true;
   Text by_integer;
   Text by_float;
   Text lowest;
@@ -96,6 +100,8 @@ void IncrExBy(Call& call, const IncrExOptions& options, const Text& delta) {
   if (std::isinf(static_cast<long double>(add.delta))) {
     return reply.Error("ERR BYFLOAT increment cannot be Infinity");
   }
+  // As in Redis, a bad increment is reported before a bad option that follows it.
+  if (!options.is_well_formed) return reply.Error(kSyntaxError);
   if (!ReadNumber(reply, "LBOUND", options.lowest, add.lowest) ||
       !ReadNumber(reply, "UBOUND", options.highest, add.highest)) {
     return;
@@ -111,8 +117,7 @@ void IncrExBy(Call& call, const IncrExOptions& options, const Text& delta) {
 }
 
 void IncrEx(Call& call) {
-  IncrExOptions options;
-  if (!options.Parse(call.arguments)) return call.reply.Error(kSyntaxError);
+  const IncrExOptions options(call.arguments);
   options.by_float ? IncrExBy<long double>(call, options, options.by_float)
                    : IncrExBy<int64_t>(call, options, options.by_integer);
 }

@@ -113,6 +113,10 @@ void RejectRequest(Arguments arguments, Reply& reply) {
     }
   }
   if (command == nullptr) return reply.Error(UnknownCommand(arguments));
+  if (command->Has(Command::kRunsQueue)) {
+    return reply.Error(
+        "EXECABORT Transaction discarded because of: wrong number of arguments for 'exec' command");
+  }
   if (!HasRightArity(*command, arguments)) return ReplyWrongArity(reply, command->name);
   reply.Error(fmt::format("ERR a key is over the limit of {} bytes", kMaxNameBytes));
 }

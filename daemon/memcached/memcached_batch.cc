@@ -103,12 +103,13 @@ std::string_view MemcachedBatch::ParseLine(std::string_view line, MemcachedReque
 
   Words words = Words(words_).subspan(1);
   const bool may_be_silent = grammar->most_words != SIZE_MAX && grammar->verb != Verb::kStats;
-  const bool noreply =
-      may_be_silent && words.size() > grammar->least_words && words.back() == "noreply";
-  if (noreply) words = words.first(words.size() - 1);
-  if (words.size() < grammar->least_words || words.size() > grammar->most_words) return kUnknown;
+  // Any other word in the place of `noreply` is ignored, as memcached ignores it.
+  const size_t most_words = grammar->most_words + (may_be_silent ? 1 : 0);
+  if (words.size() < grammar->least_words || words.size() > most_words) return kUnknown;
   request.verb = grammar->verb;
-  request.noreply = noreply;
+  const size_t key_words = request.verb == Verb::kDelete ? 1 : 0;
+  request.noreply = may_be_silent && words.size() > key_words && words.back() == "noreply";
+  if (request.noreply && words.size() > grammar->least_words) words = words.first(words.size() - 1);
 
   if (request.verb <= Verb::kGats) return ParseRetrieval(words, request);
   if (IsStorage(request.verb)) return ParseStorage(words, request);
@@ -142,7 +143,7 @@ std::string_view MemcachedBatch::ParseStorage(Words words, MemcachedRequest& req
 }
 
 std::string_view MemcachedBatch::ParseOnOneKey(Words words, MemcachedRequest& request) {
-  if (request.verb == Verb::kDelete && words.size() > 1 && words[1] != "0") {
+  if (request.verb == Verb::kDelete && words.size() > 1 && (words[1] != "0" || words.size() > 2)) {
     return "CLIENT_ERROR bad command line format.  Usage: delete <key> [noreply]";
   }
   if (!AddKey(words[0])) return kBadLine;

@@ -55,7 +55,8 @@ std::span<const Key> RespSession::KeysAhead(std::string_view& input) {
 bool RespSession::Execute(const Request& request, std::string_view input) {
   const Mark mark = BeginReply();
   if (!request.well_formed) [[unlikely]] {
-    transaction.Spoil();
+    const bool is_exec = request.command != nullptr && request.command->Has(Command::kRunsQueue);
+    is_exec ? transaction.Reset() : transaction.Spoil();
     RejectRequest(batch_.ArgumentsOf(request), reply_);
   } else if (transaction.is_open() && !request.command->Has(Command::kNeverQueued)) {
     Queue(request, input);

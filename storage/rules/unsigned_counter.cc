@@ -19,14 +19,14 @@ uint64_t Step(uint64_t old, Direction direction, uint64_t amount) {
   return direction == Direction::kUp ? old + amount : old - std::min(old, amount);
 }
 
-// Blanks may stand around the digits.
+// Blanks may stand around the digits, and C clients may store a terminator behind them.
 std::optional<uint64_t> ParseUnsigned(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
   if (text.starts_with('+')) text.remove_prefix(1);
   uint64_t number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  const bool ends_well =
-      end == text.data() + text.size() || kBlanks.find(*end) != std::string_view::npos;
+  const bool ends_well = end == text.data() + text.size() || *end == '\0' ||
+                         kBlanks.find(*end) != std::string_view::npos;
   return error == std::errc() && ends_well ? std::optional(number) : std::nullopt;
 }
 
