@@ -15,6 +15,12 @@ Keyspace::Keyspace(std::unique_ptr<MemoryTable> table, const Censuses& censuses,
     if (table_->was_cleared(space)) NoteFlushed(space, log.last_sequence());
     if (censuses[space].expiring_keys > 0) NoteExpiry(0);
   }
+  // A replayed flush passes for one of the last frame, and loads from before that are ignored. So
+  // what followed the flush has to stay in memory until that frame is folded too.
+  if (complete_spaces_ == 0) return;
+  table_->ForEach([&](Entry& entry) {
+    if (HoldsAll(entry.space)) entry.frame = static_cast<uint32_t>(log.last_sequence());
+  });
 }
 
 template <typename Alter>
@@ -94,7 +100,8 @@ bool Keyspace::HasRoomFor(uint64_t more_bytes) {
   return false;
 }
 
-// To readers and watchers the key has been gone since it expired.
+// To readers the key has been gone since it expired. Watchers are told all the same, because the
+// clock may yet be set back to before that.
 bool Keyspace::DeleteIfExpired(const Key& key, int64_t time_ms) {
   Entry* entry = table_->Find(key);
   const Value value = entry == nullptr ? Value{} : entry->value();
@@ -104,6 +111,7 @@ bool Keyspace::DeleteIfExpired(const Key& key, int64_t time_ms) {
   }
   const uint64_t dependency = dependency_;
   log_.frame().AddSet(key, {});
+  watches_.TouchExpired(key);
   Change({key, entry, {}}, {});
   dependency_ = dependency;
   return true;

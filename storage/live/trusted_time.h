@@ -2,13 +2,14 @@
 
 #include <chrono>
 #include <cstdint>
+#include <cstdlib>
 
 #include "storage/clock.h"
 
 namespace hitd {
 
 // The wall clock, for decisions that cannot be taken back. One that leaps ahead may be a mistake,
-// so the leap counts only once it has lasted an hour.
+// so each leap counts only once it has lasted an hour.
 class TrustedTime {
  public:
   explicit TrustedTime(const Clock& clock)
@@ -19,11 +20,13 @@ class TrustedTime {
     constexpr int64_t kProbationMs = int64_t{3600} * 1000;
     const int64_t wall_ms = clock_.UnixMs();
     const int64_t elapsed_ms = ElapsedMs();
-    const bool leapt = wall_ms - elapsed_ms > offset_ms_ + kDriftMs;
-    if (leapt && leapt_at_ms_ == 0) leapt_at_ms_ = elapsed_ms;
-    if (leapt && elapsed_ms - leapt_at_ms_ < kProbationMs) return elapsed_ms + offset_ms_;
-    offset_ms_ = wall_ms - elapsed_ms;
-    leapt_at_ms_ = 0;
+    const int64_t seen_offset_ms = wall_ms - elapsed_ms;
+    if (std::abs(seen_offset_ms - seen_offset_ms_) > kDriftMs) jumped_at_ms_ = elapsed_ms;
+    seen_offset_ms_ = seen_offset_ms;
+    if (seen_offset_ms > offset_ms_ + kDriftMs && elapsed_ms - jumped_at_ms_ < kProbationMs) {
+      return elapsed_ms + offset_ms_;
+    }
+    offset_ms_ = seen_offset_ms;
     return wall_ms;
   }
 
@@ -34,7 +37,8 @@ class TrustedTime {
 
   const Clock& clock_;
   int64_t offset_ms_;
-  int64_t leapt_at_ms_ = 0;
+  int64_t seen_offset_ms_ = offset_ms_;  // At the latest call, trusted or not.
+  int64_t jumped_at_ms_ = 0;
 };
 
 }  // namespace hitd

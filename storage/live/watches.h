@@ -17,7 +17,7 @@ class Watches {
   struct Ticket {
     uint64_t id;
     uint64_t changes;
-    uint64_t flushes;
+    uint64_t removals;
     int64_t expires_at_ms;
     Space space;
     bool existed;
@@ -27,8 +27,9 @@ class Watches {
   Ticket Watch(const Key& key, const Value& value) {
     Watched& watched = watched_[IdOf(key)];
     ++watched.tickets;
-    return {IdOf(key), watched.changes, flushes_[key.space], value.attributes.expires_at_ms,
-            key.space, value.exists()};
+    return {
+        IdOf(key), watched.changes, Removals(watched, key.space), value.attributes.expires_at_ms,
+        key.space, value.exists()};
   }
 
   void Release(const Ticket& ticket) {
@@ -38,8 +39,9 @@ class Watches {
 
   bool HasChanged(const Ticket& ticket, int64_t now_ms) const {
     const bool expired = ticket.expires_at_ms != 0 && ticket.expires_at_ms < now_ms;
-    return watched_.at(ticket.id).changes != ticket.changes || expired ||
-           (ticket.existed && flushes_[ticket.space] != ticket.flushes);
+    const Watched& watched = watched_.at(ticket.id);
+    return watched.changes != ticket.changes || expired ||
+           (ticket.existed && Removals(watched, ticket.space) != ticket.removals);
   }
 
   void Touch(const Key& key) {
@@ -47,15 +49,25 @@ class Watches {
       TouchIfWatched(key);
     }
   }
+  // These two are changes only to those who saw the key exist.
   void TouchAll(Space space) { ++flushes_[space]; }
+  void TouchExpired(const Key& key) {
+    if (const auto found = watched_.find(IdOf(key)); found != watched_.end()) {
+      ++found->second.expiries;
+    }
+  }
 
  private:
   struct Watched {
     uint64_t tickets = 0;
     uint64_t changes = 0;
+    uint64_t expiries = 0;
   };
 
   static uint64_t IdOf(const Key& key) { return key.hash + key.space; }
+  uint64_t Removals(const Watched& watched, Space space) const {
+    return watched.expiries + flushes_[space];
+  }
 
   [[gnu::noinline]] void TouchIfWatched(const Key& key) {
     if (const auto found = watched_.find(IdOf(key)); found != watched_.end())
