@@ -6,11 +6,17 @@ add_library(hitd_simulation STATIC
   disk/rocksdb_env.cc
   disk/rocksdb_file_system.cc
   driver.cc
+  expiry_witness.cc
   journal.cc
+  mirror.cc
   model.cc
+  scan_check.cc
   seeded_executor.cc
   simulation.cc
-  workload.cc)
+  workload.cc
+  workload_counters.cc
+  workload_limits.cc
+  workload_values.cc)
 hitd_expose_folder(hitd_simulation PUBLIC tests/simulation)
 target_link_libraries(hitd_simulation
   PUBLIC hitd_storage fmt::fmt

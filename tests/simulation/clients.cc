@@ -6,12 +6,14 @@ namespace hitd::simulation {
 
 using std::chrono_literals::operator""h;
 using std::chrono_literals::operator""ms;
+using std::chrono_literals::operator""s;
 
 Clients::Clients(World& world, Driver& driver, uint64_t command_count)
     : world_(world),
       driver_(driver),
       commands_left_(command_count),
       max_pause_(world.random.Pick({2ms, 30ms, 500ms})) {
+  world.workload.ForgetWatches();
   for (uint64_t i = world.random.Between(1, 6); i > 0; --i) {
     ++unfinished_;
     Pause([this] { Pipeline(); });
@@ -38,12 +40,17 @@ void Clients::Pipeline() {
   Random& random = world_.random;
   if (random.OneIn(100)) {
     // Within what HIT.ONCE remembers, so that no writer may be forgotten.
-    world_.timeline.SetWallError(random.Pick({-6h, 0h, 6h}));
-    world_.journal.Count("jumps of the wall clock");
+    Pause([this] {
+      world_.timeline.SetWallError(world_.random.Pick<Duration>({-6h, -3s, 0h, 0h, 3s, 6h}));
+      world_.journal.Count("jumps of the wall clock");
+      --unfinished_;
+    });
+    ++unfinished_;
   }
   const auto next = [this] { world_.random.OneIn(2) ? Pipeline() : Pause([this] { Pipeline(); }); };
   if (random.OneIn(100)) return driver_.Compact(next);
   if (random.OneIn(40)) return driver_.Sync(next);
+  if (random.OneIn(30)) return driver_.Scan(next);
   ++unfinished_;
   driver_.Send(world_.workload.Pick(), next, [this] { --unfinished_; });
 }

@@ -1,9 +1,10 @@
 #include "tests/simulation/driver.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
-#include "storage/log/record.h"
+#include "tests/simulation/scan_check.h"
 #include "tests/simulation/violation.h"
 
 namespace hitd::simulation {
@@ -39,11 +40,12 @@ absl::Status Driver::Open() {
   auto store = Store::Open(world_.folder, options_, executor_, world_.timeline);
   if (!store.ok()) return store.status();
   store_ = *std::move(store);
+  witness_ = std::make_unique<ExpiryWitness>(world_, *store_);
   if (!is_alive()) return absl::OkStatus();
   world_.journal.Step("recovered", "up to frame", store_->acknowledged_sequence());
   world_.journal.Count("changes that a crash took back",
                        world_.model.Recover(store_->acknowledged_sequence()));
-  if (store_->stats().warming_up) world_.journal.Count("warm-ups in the background");
+  if (is_warming_up()) world_.journal.Count("warm-ups in the background");
   ScheduleTurn();
   return absl::OkStatus();
 }
@@ -75,6 +77,25 @@ void Driver::Compact(Callback done) {
       });
 }
 
+void Driver::Scan(Callback done) {
+  ScheduleTurn();
+  const auto check = std::make_shared<ScanCheck>(world_, store_->last_sequence());
+  store_->Scan(check->Request(), [this, check, before = store_->stats(),
+                                  done = std::move(done)](const absl::Status& status) {
+    if (!is_alive()) return;
+    witness_->NoteDeletions();
+    if (status.ok()) {
+      check->Verify();
+      const bool folded = store_->stats().compaction.count > before.compaction.count;
+      if (folded && !before.compacting) world_.journal.Count("scans that saw a whole fold pass");
+      if (!folded && before.log_bytes > 0) world_.journal.Count("scans of the unfolded log");
+    } else if (absl::IsDataLoss(status) || !world_.disk_has_misbehaved()) {
+      throw Violation("a scan fails", status);
+    }
+    done();
+  });
+}
+
 bool Driver::RunUntil(const std::function<bool()>& finished) {
   Timeline& timeline = world_.timeline;
   const Instant deadline = timeline.Now() + kStallTime;
@@ -87,6 +108,7 @@ bool Driver::RunUntil(const std::function<bool()>& finished) {
       promises_.pop_front();
     }
     event();
+    witness_->NoteDeletions();
   }
   if (!world_.disk.crash() && !store_->failure().ok()) {
     if (!world_.disk.has_failed_a_sync()) throw Violation("the log gives up", store_->failure());
@@ -98,6 +120,7 @@ bool Driver::RunUntil(const std::function<bool()>& finished) {
 void Driver::Attempt(Request request) {
   if (!is_alive()) return;
   ScheduleTurn();
+  witness_->NoteDeletions();
   Keyspace& keyspace = store_->keyspace();
   const Command& command = request.command;
   const auto is_resident = [&](KeyId id) { return keyspace.IsResident(world_.model.key(id)); };
@@ -117,6 +140,13 @@ void Driver::Attempt(Request request) {
   world_.journal.Step(command.name,
                       command.keys.empty() ? "" : world_.model.key(command.keys[0]).name);
   world_.journal.Count("commands");
+  if (request.loaded) world_.journal.Count(std::string(command.name).append(" after a cold load"));
+  if (is_warming_up()) {
+    world_.journal.Count(std::string(command.name).append(" during the warm-up"));
+  }
+  if (executor_.IsBusy(Executor::Lane::kLoad)) {
+    world_.journal.Count(std::string(command.name).append(" beside a load"));
+  }
   command.run(keyspace);
   const uint64_t frame = keyspace.TakeDependency();
   replies_.push_back({frame, world_.model.EndCommand(frame), std::move(request.replied)});
@@ -126,7 +156,7 @@ void Driver::Attempt(Request request) {
 void Driver::Load(Request request) {
   LoadList list;
   std::vector<Key> keys;
-  for (const KeyId id : request.command.keys) {
+  for (const KeyId id : std::set(request.command.keys.begin(), request.command.keys.end())) {
     const Key& key = world_.model.key(id);
     // One that misses again has lost keys while it waited for others, so it asks for them all.
     if (!request.loaded && store_->keyspace().IsResident(key)) continue;
@@ -147,7 +177,7 @@ Store::Admission Driver::Admit(const Command& command) {
   if (!command.writes) return Store::Admission::kAdmitted;
   size_t record_bytes = command.value_bytes;
   for (const KeyId id : command.keys) {
-    record_bytes += world_.model.key(id).name.size() + kMaxRecordOverheadBytes;
+    record_bytes += world_.model.key(id).name.size() + Keyspace::kMaxLoggedBytesPerKey;
   }
   return store_->AdmitWrite(record_bytes);
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "storage/store.h"
+#include "tests/simulation/expiry_witness.h"
 #include "tests/simulation/seeded_executor.h"
 #include "tests/simulation/world.h"
 
@@ -23,6 +24,7 @@ class Driver {
   ~Driver();
 
   absl::Status Open();
+  bool is_warming_up() const { return store_->stats().warming_up; }
   bool syncs_before_replies() const { return !options_.sync_interval; }
 
   // Calls `applied` when the connection's next command may run, and `replied` when the reply
@@ -30,6 +32,8 @@ class Driver {
   void Send(Command command, Callback applied, Callback replied);
   void Sync(Callback done);
   void Compact(Callback done);
+  // Lists a part of some database.
+  void Scan(Callback done);
 
   // Runs events until `finished`, and returns false if the process ends first.
   bool RunUntil(const std::function<bool()>& finished);
@@ -64,6 +68,7 @@ class Driver {
   const StoreOptions options_;
   SeededExecutor executor_;
   std::unique_ptr<Store> store_;
+  std::unique_ptr<ExpiryWitness> witness_;
 
   std::deque<Request> waiting_to_write_;
   std::vector<Reply> replies_;

@@ -19,13 +19,14 @@ const Value& Model::Read(KeyId id) {
   return cells_[id].value;
 }
 
-Census Model::ReadCensus(Space database) {
-  command_needs_ = everything();
+Census Model::ReadCensus(Space space) {
+  DependOnEverything();
   Census census;
   for (const Cell& cell : cells_) {
-    if (cell.key.space != database || !cell.value.exists()) continue;
+    if (cell.key.space != space || !cell.value.exists()) continue;
     ++census.keys;
-    census.value_bytes += cell.value.bytes.size();
+    if (cell.value.attributes.expires_at_ms != 0) ++census.expiring_keys;
+    if (cell.value.kind == Kind::kBytes) census.value_bytes += cell.value.bytes.size();
   }
   return census;
 }
@@ -39,6 +40,21 @@ void Model::Write(KeyId id, Value value) {
 Model::Mark Model::EndCommand(uint64_t frame) {
   for (; command_start_ < changes_.size(); ++command_start_) changes_[command_start_].frame = frame;
   return std::exchange(command_needs_, 0);
+}
+
+std::optional<Model::Mark> Model::FindInstant(
+    uint64_t frame, const std::function<bool(const std::vector<Value>&)>& matches) const {
+  std::vector<Value> values(cells_.size());
+  std::ranges::transform(cells_, values.begin(), &Cell::value);
+  std::optional<Mark> found;
+  for (Mark mark = everything();;) {
+    if (matches(values)) found = mark;
+    if (mark == 0 || changes_[mark - 1].frame <= frame) return found;
+    const uint64_t undone = changes_[mark - 1].frame;
+    for (; mark > 0 && changes_[mark - 1].frame == undone; --mark) {
+      values[changes_[mark - 1].id] = changes_[mark - 1].before;
+    }
+  }
 }
 
 void Model::MustSurviveKill(Mark mark) { survives_kill_ = std::max(survives_kill_, mark); }

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -26,11 +28,19 @@ class Model {
   const Key& key(KeyId id) const { return cells_[id].key; }
   size_t key_count() const { return cells_.size(); }
 
+  // A value stays here after it has expired, until it is deleted.
   const Value& Read(KeyId id);
-  Census ReadCensus(Space database);
+  // The same, for a check that no reply shows.
+  const Value& Peek(KeyId id) const { return cells_[id].value; }
+  Census ReadCensus(Space space);
+  void DependOnEverything() { command_needs_ = everything(); }
   void Write(KeyId id, Value value);
   // Ends a command whose changes went into `frame`. Returns what its reply shows or depends on.
   Mark EndCommand(uint64_t frame);
+
+  // The earliest end of a frame, from `frame` on, at which the keys' values satisfied `matches`.
+  std::optional<Mark> FindInstant(
+      uint64_t frame, const std::function<bool(const std::vector<Value>&)>& matches) const;
 
   Mark everything() const { return changes_.size(); }
   void MustSurviveKill(Mark mark);

@@ -14,7 +14,8 @@ SeededExecutor::SeededExecutor(Timeline& timeline, Random& random, Journal& jour
       after_done_(std::move(after_done)),
       lanes_{{{"a log job", 1, kMaxLogDelay},
               {"a fold", 1, random.Pick({1ms, 10ms, 300ms})},
-              {"a load", kLoadsInFlight, random.Pick({1ms, 100ms, 1000ms})}}} {}
+              {"a load", kLoadsInFlight, random.Pick({1ms, 100ms, 1000ms})},
+              {"a scan", 1, random.Pick({1ms, 30ms, 500ms})}}} {}
 
 void SeededExecutor::Submit(Lane lane, std::function<void()> work, std::function<void()> done) {
   LaneState& state = lanes_[static_cast<size_t>(lane)];
@@ -34,6 +35,9 @@ void SeededExecutor::StartWaiting(LaneState& lane) {
 void SeededExecutor::Work(LaneState& lane, const Job& job) {
   const Journal::Activity activity(journal_, lane.activity);
   journal_.Step("work");
+  if (&lane == &lanes_[static_cast<size_t>(Lane::kQuery)] && IsBusy(Lane::kFold)) {
+    journal_.Count("scans beside a fold");
+  }
   job.work();
   timeline_.After(random_.Delay(lane.max_delay), [this, &lane, job] { Finish(lane, job); });
 }

@@ -46,7 +46,7 @@ class SeededExecutor final : public Executor {
   Random& random_;
   Journal& journal_;
   std::function<void()> after_done_;
-  std::array<LaneState, 3> lanes_;
+  std::array<LaneState, 4> lanes_;
 };
 
 }  // namespace hitd::simulation

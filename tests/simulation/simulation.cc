@@ -16,6 +16,7 @@ namespace hitd::simulation {
 namespace {
 
 using std::chrono_literals::operator""h;
+using std::chrono_literals::operator""min;
 using std::chrono_literals::operator""ms;
 using std::chrono_literals::operator""s;
 
@@ -33,6 +34,7 @@ StoreOptions PickOptions(Random& random) {
       .fold_bytes = random.Pick({kKiB, 1024 * kKiB, 1024 * kKiB}),
       .cache_bytes = random.Pick({4 * kKiB, 256 * kKiB}),
       .chunk_bytes = kKiB};
+  if (random.OneIn(8)) options.values_quota_bytes = kKiB;
   return options;
 }
 
@@ -70,8 +72,37 @@ void CompactWithoutDaemon(World& world) {
   if (world.created || !absl::IsNotFound(status)) CheckStart(world, status);
 }
 
+// With no faults and no clients, every key that has an expiry must go by itself.
+void AwaitExpiries(World& world, Driver& driver, Clients& clients) {
+  const auto rest = [&] {
+    bool rested = false;
+    driver.Compact([&] { world.timeline.After(5min, [&] { rested = true; }); });
+    Require(driver.RunUntil([&] { return rested; }), "the store ends without a fault");
+  };
+  // The time that one leap has lasted must not count for the next.
+  world.timeline.SetWallError(24h);
+  for (int i = 0; i < 4; ++i) rest();
+  world.timeline.SetWallError(48h);  // Past the last expiry.
+  const Instant deadline = world.timeline.Now() + 2h;
+  const auto any_expires = [&] {
+    for (KeyId id = 0; id < world.model.key_count(); ++id) {
+      if (world.model.Peek(id).attributes.expires_at_ms != 0) return true;
+    }
+    return false;
+  };
+  while (any_expires()) {
+    Require(world.timeline.Now() < deadline, "an expired key is never deleted");
+    rest();
+  }
+  // What has been deleted stays deleted, to watchers too.
+  world.timeline.SetWallError(0h);
+  clients.Send(world.workload.AuditWriters());
+  Require(driver.RunUntil([&] { return clients.done(); }), "the store ends without a fault");
+  world.journal.Count("audits after every expiry");
+}
+
 // Unless a fault ends it first, the daemon serves its clients to the end and stops cleanly.
-void Serve(World& world, uint64_t command_count) {
+void Serve(World& world, uint64_t command_count, bool is_last = false) {
   Driver driver(world, PickOptions(world.random));
   {
     const Journal::Activity activity(world.journal, world.created ? "recovery" : "creation");
@@ -82,10 +113,12 @@ void Serve(World& world, uint64_t command_count) {
   world.created = true;
 
   Clients clients(world, driver, command_count);
+  if (driver.is_warming_up() && world.random.OneIn(3)) clients.Send(world.workload.Flush());
   if (world.random.OneIn(3)) clients.Send(world.workload.Audit());
   if (!driver.RunUntil([&] { return clients.done(); })) return;
   clients.Send(world.workload.AuditWriters());
   if (!driver.RunUntil([&] { return clients.done(); })) return;
+  if (is_last) AwaitExpiries(world, driver, clients);
 
   bool stopped = false;
   driver.Sync([&] { driver.Compact([&] { stopped = true; }); });
@@ -113,7 +146,7 @@ void RunSeed(uint64_t seed, Sabotage sabotage, Journal& journal) {
   World world(seed, sabotage, journal);
   for (uint64_t left = world.random.Pick({8, 30, 60}); left > 0; --left) RunFaultyProcess(world);
   world.disk.BeginProcess({});
-  Serve(world, 20);
+  Serve(world, 20, true);
   journal.Count("seeds");
 }
 

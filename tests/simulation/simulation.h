@@ -5,6 +5,9 @@
 //   disk/fake_disk.h   the fault model
 //   model.h            what must survive
 //   workload.h         the commands
+//   mirror.h           how a command's effect is compared with the model
+//   expiry_witness.h   what the store may delete by itself
+//   scan_check.h       what a scan must show
 //   driver.h           the daemon's part
 //
 // A seed is one data folder, from its creation through a few dozen processes to a last audit. It

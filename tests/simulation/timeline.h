@@ -23,7 +23,11 @@ class Timeline final : public Clock {
   }
 
   void Spend(Duration duration) { now_ += duration; }
-  void SetWallError(Duration error) { wall_error_ = error; }
+  void SetWallError(Duration error) {
+    if (std::exchange(wall_error_, error) != error) jumped_at_ = now_;
+  }
+  Duration wall_error() const { return wall_error_; }
+  Instant jumped_at() const { return jumped_at_; }
 
   void After(Duration delay, Event event) { events_.emplace(now_ + delay, std::move(event)); }
   bool empty() const { return events_.empty(); }
@@ -41,6 +45,7 @@ class Timeline final : public Clock {
 
   Instant now_{std::chrono::seconds(1)};
   Duration wall_error_{};
+  Instant jumped_at_;
   std::multimap<Instant, Event> events_;
 };
 

@@ -2,57 +2,58 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
-#include <map>
 #include <numeric>
 #include <string>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "storage/rules/counter.h"
 #include "storage/rules/once.h"
-#include "storage/rules/values.h"
 #include "tests/simulation/violation.h"
 
 namespace hitd::simulation {
 namespace {
 
 constexpr size_t kHotKeys = 4;
-constexpr size_t kKeysPerByteString = 4;
+constexpr size_t kLastingWatches = 4;
+constexpr Space kWritersDatabase = 2;  // Never flushed.
 constexpr int64_t kOnceLifetimeMs = int64_t{24} * 3600 * 1000;
 
-std::string Describe(const Value& value) {
-  if (!value.exists()) return "nothing";
-  if (value.kind == Kind::kCounter) return std::to_string(value.total);
-  return fmt::format("{} bytes of version {}", value.bytes.size(), value.attributes.version);
-}
-
-// The model's own statement of the rule for adding.
-AddOutcome AddTo(Value& value, int64_t delta) {
-  if (value.kind == Kind::kBytes) return AddOutcome::kNotACounter;
-  if (__builtin_add_overflow(value.total, delta, &value.total)) return AddOutcome::kOverflow;
-  value.kind = Kind::kCounter;
-  return AddOutcome::kAdded;
-}
-
 int64_t SumUpTo(uint64_t sequence) { return static_cast<int64_t>(sequence * (sequence + 1) / 2); }
+
+// One atomic step.
+Command Together(std::string_view name, std::vector<Command> parts) {
+  Command whole{.name = name, .writes = false};
+  for (const Command& part : parts) {
+    whole.keys.insert(whole.keys.end(), part.keys.begin(), part.keys.end());
+    whole.writes = whole.writes || part.writes;
+    whole.value_bytes += part.value_bytes;
+  }
+  whole.run = [parts = std::move(parts)](Keyspace& keyspace) {
+    for (const Command& part : parts) part.run(keyspace);
+  };
+  return whole;
+}
 
 }  // namespace
 
 Workload::Workload(Random& random, Model& model, Journal& journal)
-    : random_(random), model_(model), journal_(journal) {
-  // Only large values make the totals outgrow the first step of the warm-up, or a segment the room
-  // that it first reserved.
-  const bool large = random.OneIn(8);
-  shared_key_count_ = large ? 64 : random.Pick({6, 24, 120});
-  max_value_bytes_ = large ? 400'000 : random.Pick({100, 2000});
+    : random_(random),
+      model_(model),
+      journal_(journal),
+      has_large_values_(random.OneIn(5)),
+      shared_key_count_(has_large_values_ ? 64 : random.Pick({8, 24, 120})),
+      small_value_bytes_(has_large_values_ || random.OneIn(2) ? 200 : 2000),
+      favourites_(random.Next()) {
+  favourites_ &= random.Next();
   for (size_t i = 0; i < shared_key_count_; ++i) {
     const auto space = random.Pick<Space>({0, 0, 1, kDatabaseCount - 1});
     model.AddKey(space, fmt::format("key{}{}", i, std::string(random.Pick({0, 9, 60}), '_')));
   }
   for (uint64_t i = random.Between(1, 2); i > 0; --i) {
     const std::string name = fmt::format("writer{}", i);
-    writers_.push_back({model.AddKey(kWriterSpace, name), model.AddKey(0, name)});
+    writers_.push_back({model.AddKey(kWriterSpace, name), model.AddKey(kWritersDatabase, name)});
   }
 }
 
@@ -62,83 +63,101 @@ Command Workload::Pick() {
     Command (Workload::*make)();
   };
   static constexpr std::array kRows = {
-      Row{8, &Workload::Add}, Row{4, &Workload::AddAll}, Row{2, &Workload::Delete},
-      Row{2, &Workload::Set}, Row{6, &Workload::Get},    Row{1, &Workload::CountKeys},
+      Row{40, &Workload::Add},
+      Row{20, &Workload::AddAll},
+      Row{12, &Workload::AddWithin},
+      Row{8, &Workload::Delete},
+      Row{20, &Workload::Set},
+      Row{12, &Workload::Expire},
+      Row{24, &Workload::Join},
+      Row{6, &Workload::AskVersion},
+      Row{36, &Workload::Limit},
+      Row{30, &Workload::Get},
+      Row{5, &Workload::CountKeys},
+      Row{1, &Workload::Flush},
+      Row{1, &Workload::FlushBetweenHits},
+      Row{4, &Workload::Several},
+      Row{8, &Workload::Watch},
+      Row{5, &Workload::CheckWatches},
   };
-  const uint64_t heaviest = std::ranges::max(kRows, {}, &Row::weight).weight;
+  constexpr uint64_t kFavour = 8;
+  const uint64_t heaviest = std::ranges::max(kRows, {}, &Row::weight).weight * kFavour;
   while (true) {
-    const Row& row = kRows[random_.Below(kRows.size())];
-    if (random_.Below(heaviest) < row.weight) return (this->*row.make)();
+    const size_t index = random_.Below(kRows.size());
+    const Row& row = kRows[index];
+    const uint64_t weight = row.weight * ((favourites_ >> index & 1) != 0 ? kFavour : 1);
+    if (random_.Below(heaviest) < weight) return (this->*row.make)();
   }
-}
-
-Command Workload::Add() {
-  const KeyId id = PickKey();
-  return {"add", {id}, [this, id, delta = PickDelta()](Keyspace& keyspace) {
-            Value value = model_.Read(id);
-            const AddOutcome outcome = AddTo(value, delta);
-            if (outcome == AddOutcome::kAdded) model_.Write(id, value);
-            const AddResult result = hitd::Add(keyspace, model_.key(id), delta);
-            Require(result.outcome == outcome, "an addition has the wrong outcome");
-            Require(outcome != AddOutcome::kAdded || result.total == value.total,
-                    "an addition returns the wrong total");
-          }};
-}
-
-Command Workload::AddAll() {
-  std::vector<KeyId> ids(random_.Between(2, random_.Pick({3, 12})));
-  std::vector<int64_t> deltas(ids.size());
-  std::ranges::generate(ids, [this] { return PickKey(); });
-  std::ranges::generate(deltas, [this] { return PickDelta(); });
-  return {"add all", ids, [this, ids, deltas](Keyspace& keyspace) {
-            std::map<KeyId, Value> values;
-            AddOutcome outcome = AddOutcome::kAdded;
-            for (size_t i = 0; i < ids.size() && outcome == AddOutcome::kAdded; ++i) {
-              outcome = AddTo(values.emplace(ids[i], model_.Read(ids[i])).first->second, deltas[i]);
-            }
-            std::vector<Key> keys(ids.size());
-            std::ranges::transform(ids, keys.begin(), [this](KeyId id) { return model_.key(id); });
-            Require(hitd::AddAll(keyspace, keys, deltas) == outcome,
-                    "an addition to several keys has the wrong outcome");
-            if (outcome != AddOutcome::kAdded) return;
-            for (const auto& [id, value] : values) model_.Write(id, value);
-          }};
-}
-
-Command Workload::Delete() {
-  const KeyId id = PickKey();
-  return {"delete", {id}, [this, id](Keyspace& keyspace) {
-            Compare(keyspace, id);
-            const bool existed = model_.Read(id).exists();
-            if (existed) model_.Write(id, {});
-            Require(hitd::Delete(keyspace, model_.key(id)) == existed, "a delete misreports");
-          }};
-}
-
-Command Workload::Set() {
-  const KeyId id = random_.Below(shared_key_count_) / kKeysPerByteString * kKeysPerByteString;
-  const size_t size_bytes = random_.Below(max_value_bytes_ / random_.Pick({1, 10, 10, 100}));
-  const uint64_t version = random_.Below(1000);
-  return {.name = "set",
-          .keys = {id},
-          .run =
-              [this, id, size_bytes, version](Keyspace& keyspace) {
-                Compare(keyspace, id);
-                const std::string bytes(size_bytes, static_cast<char>(version));
-                const Value value = Value::Bytes(bytes, {.version = version});
-                model_.Write(id, value);
-                keyspace.Write(keyspace.Read(model_.key(id)), value);
-              },
-          .value_bytes = size_bytes};
 }
 
 Command Workload::Get() {
   const KeyId id = PickKey();
-  return {"get", {id}, [this, id](Keyspace& keyspace) { Compare(keyspace, id); }, false};
+  return {"get", {id}, [this, id](Keyspace& keyspace) { mirror_.Compare(keyspace, id); }, false};
 }
 
 Command Workload::CountKeys() {
-  return {"count keys", {}, [this](Keyspace& keyspace) { CompareCensuses(keyspace); }, false};
+  return {
+      "count keys", {}, [this](Keyspace& keyspace) { mirror_.CompareCensuses(keyspace); }, false};
+}
+
+Command Workload::Flush() { return FlushOf(model_.key(PickKey()).space); }
+
+Command Workload::FlushOf(Space database) {
+  const auto run = [this, database](Keyspace& keyspace) {
+    keyspace.Flush(database);
+    model_.DependOnEverything();
+    for (KeyId id = 0; id < model_.key_count(); ++id) {
+      if (model_.key(id).space != database || !model_.Peek(id).exists()) continue;
+      model_.Write(id, {});
+      journal_.Count("flushed keys");
+    }
+  };
+  return {.name = "flush", .run = run, .value_bytes = kMaxRecordOverheadBytes};
+}
+
+// Repeated hits in one frame share a record, which must not reach across the flush.
+Command Workload::FlushBetweenHits() {
+  const KeyId id = PickKey(Role::kCounter);
+  return Together("flush between hits",
+                  {AddTo(id), AddTo(id), FlushOf(model_.key(id).space), AddTo(id), AddTo(id)});
+}
+
+Command Workload::Several() {
+  std::vector<Command> parts(random_.Between(2, 5));
+  std::ranges::generate(parts, [this] { return Pick(); });
+  return Together("transaction", std::move(parts));
+}
+
+Command Workload::Watch() {
+  const KeyId id = PickKey();
+  const auto run = [this, id](Keyspace& keyspace) {
+    const Key& key = model_.key(id);
+    const bool exists = mirror_.Compare(keyspace, id).exists();
+    watched_.push_back({id, keyspace.watches().Watch(key, keyspace.Read(key).value),
+                        mirror_.write_count(id), exists});
+  };
+  return {"watch", {id}, run, false};
+}
+
+Command Workload::CheckWatches() {
+  const auto run = [this](Keyspace& keyspace) {
+    for (const Watched& watched : watched_) Check(keyspace, watched);
+    if (watched_.size() <= kLastingWatches) return;
+    keyspace.watches().Release(watched_.front().ticket);
+    watched_.pop_front();
+  };
+  return {"check watches", {}, run, false};
+}
+
+void Workload::Check(Keyspace& keyspace, const Watched& watched) {
+  const bool written = mirror_.write_count(watched.id) != watched.write_count;
+  const bool gone = watched.existed && !mirror_.Peek(keyspace, watched.id).exists();
+  Require(keyspace.watches().HasChanged(watched.ticket, keyspace.now_ms()) == (written || gone),
+          "a watch misreports");
+  if (gone && !written) journal_.Count("watches of a key that expired or was flushed");
+  if (keyspace.IsResident(model_.key(watched.id))) return;
+  journal_.Count(written ? "watches of a key that changed and was evicted"
+                         : "watches of a key that was only evicted");
 }
 
 Command Workload::Once(OnceWriter& writer) {
@@ -146,7 +165,7 @@ Command Workload::Once(OnceWriter& writer) {
   writer.last_sent = std::max(writer.last_sent, sequence);
   const std::string result = std::to_string(SumUpTo(sequence));
   const auto run = [this, &writer, sequence, result](Keyspace& keyspace) {
-    Compare(keyspace, writer.key);
+    mirror_.Compare(keyspace, writer.key);
     const OnceCheck check = CheckOnce(keyspace, model_.key(writer.key), sequence);
     if (check.verdict != OnceCheck::Verdict::kNew) {
       journal_.Count("retries that had been counted");
@@ -170,8 +189,8 @@ Command Workload::Audit() {
   std::vector<KeyId> ids(model_.key_count());
   std::iota(ids.begin(), ids.end(), 0);
   const auto run = [this](Keyspace& keyspace) {
-    for (KeyId id = 0; id < model_.key_count(); ++id) Compare(keyspace, id);
-    CompareCensuses(keyspace);
+    for (KeyId id = 0; id < model_.key_count(); ++id) mirror_.Compare(keyspace, id);
+    mirror_.CompareCensuses(keyspace);
     journal_.Count("audits of every key");
   };
   return {"audit", ids, run, false};
@@ -181,6 +200,7 @@ Command Workload::AuditWriters() {
   Command command = Audit();
   command.run = [this, audit = std::move(command.run)](Keyspace& keyspace) {
     audit(keyspace);
+    for (const Watched& watched : watched_) Check(keyspace, watched);
     for (const OnceWriter& writer : writers_) {
       Require(keyspace.Read(model_.key(writer.counter)).value.total == SumUpTo(writer.last_sent),
               "a writer's total is not exact after its retries");
@@ -192,24 +212,9 @@ Command Workload::AuditWriters() {
 
 KeyId Workload::PickKey() { return random_.Below(random_.OneIn(2) ? kHotKeys : shared_key_count_); }
 
-int64_t Workload::PickDelta() {
-  if (random_.OneIn(50)) return std::numeric_limits<int64_t>::max() / random_.Pick({-2, 2});
-  return static_cast<int64_t>(random_.Below(200)) - 50;
-}
-
-void Workload::Compare(Keyspace& keyspace, KeyId id) {
-  const Key& key = model_.key(id);
-  const Value found = keyspace.Read(key).value;
-  const Value& expected = model_.Read(id);
-  if (found == expected) return;
-  throw Violation(
-      fmt::format("{} holds {} and should hold {}", key.name, Describe(found), Describe(expected)));
-}
-
-void Workload::CompareCensuses(Keyspace& keyspace) {
-  for (Space database = 0; database < kDatabaseCount; ++database) {
-    Require(keyspace.ReadCensus(database) == model_.ReadCensus(database), "a census is wrong");
-  }
+KeyId Workload::PickKey(Role role) {
+  const KeyId id = PickKey();
+  return random_.OneIn(16) ? id : id - id % kRoleCount + static_cast<size_t>(role);
 }
 
 }  // namespace hitd::simulation

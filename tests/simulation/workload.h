@@ -2,12 +2,15 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <string_view>
 #include <vector>
 
 #include "storage/live/keyspace.h"
+#include "storage/rules/values.h"
 #include "tests/simulation/journal.h"
+#include "tests/simulation/mirror.h"
 #include "tests/simulation/model.h"
 #include "tests/simulation/random.h"
 
@@ -40,8 +43,11 @@ class Workload {
   Workload(Random& random, Model& model, Journal& journal);
 
   std::vector<OnceWriter>& writers() { return writers_; }
+  // They end with their process.
+  void ForgetWatches() { watched_.clear(); }
 
   Command Pick();
+  Command Flush();
   Command Once(OnceWriter& writer);
   // Reads every key and census.
   Command Audit();
@@ -49,24 +55,64 @@ class Workload {
   Command AuditWriters();
 
  private:
-  Command Add();
-  Command AddAll();
-  Command Delete();
-  Command Set();
+  // What a key is mostly used for. Now and then a command meets a key of another role.
+  enum class Role { kText, kCounter, kLimit, kAny };
+  static constexpr size_t kRoleCount = 4;
+
+  struct Watched {
+    KeyId id;
+    Watches::Ticket ticket;
+    uint64_t write_count;
+    bool existed;
+  };
+
+  // workload.cc
   Command Get();
   Command CountKeys();
+  Command FlushBetweenHits();
+  Command Several();
+  Command Watch();
+  Command CheckWatches();
+  // workload_counters.cc
+  Command Add();
+  Command AddTo(KeyId id);
+  Command AddAll();
+  Command AddWithin();
+  // workload_values.cc
+  Command Delete();
+  Command Set();
+  Command Expire();
+  Command Join();
+  Command AskVersion();
+  // workload_limits.cc
+  Command Limit();
 
+  Command FlushOf(Space database);
+  void Check(Keyspace& keyspace, const Watched& watched);
   KeyId PickKey();
+  KeyId PickKey(Role role);
   int64_t PickDelta();
-  void Compare(Keyspace& keyspace, KeyId id);
-  void CompareCensuses(Keyspace& keyspace);
+  // Its time counts from the instant of the command.
+  ExpiryChange PickExpiry();
+  size_t MaxValueBytes(KeyId id) const;
+  // Writes new content to the model, or deletes the key if `expiry` is not in the future.
+  void Replace(Keyspace& keyspace, KeyId id, Value value, const ExpiryChange& expiry);
 
   Random& random_;
   Model& model_;
   Journal& journal_;
+  Mirror mirror_{model_, journal_};
+  bool has_large_values_;
   size_t shared_key_count_;
-  size_t max_value_bytes_;
+  size_t small_value_bytes_;
+  uint64_t favourites_;  // A bit for each row of Pick() that this seed takes far more often.
   std::vector<OnceWriter> writers_;
+  std::deque<Watched> watched_;
 };
+
+inline ExpiryChange FromNow(const Keyspace& keyspace, ExpiryChange expiry) {
+  expiry.at_ms += keyspace.now_ms();
+  return expiry;
+}
 
 }  // namespace hitd::simulation
