@@ -5,15 +5,19 @@ add_library(hitd_cli STATIC
   add_command.cc
   add_lines_command.cc
   arguments.cc
+  contents.cc
   delete_command.cc
   get_command.cc
   invocation.cc
   json.cc
+  limit_command.cc
   line_counter.cc
+  list_command.cc
+  operands.cc
+  set_command.cc
   status_command.cc
   stoppable_input.cc
-  tally.cc
-  totals.cc)
+  tally.cc)
 hitd_expose_folder(hitd_cli PUBLIC client/cli)
 target_link_libraries(hitd_cli
   PUBLIC hitd::client absl::flat_hash_map

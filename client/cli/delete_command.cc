@@ -16,7 +16,7 @@ ExitStatus RunDelete(const Invocation& invocation, const std::vector<std::string
   const Format format = invocation.format();
   if (format == Format::kJson) return PrintResult(JsonLine({{"deleted", *deleted}}));
   if (format == Format::kPlain) return PrintResult(fmt::format("{}\n", *deleted));
-  return PrintResult(fmt::format("Deleted {}.\n", FormatCount(*deleted, "counter")));
+  return PrintResult(fmt::format("Deleted {}.\n", FormatCount(*deleted, "key")));
 }
 
 }  // namespace hitd

@@ -27,7 +27,7 @@ Format Invocation::format() const {
 }
 
 absl::StatusOr<Client> Invocation::Connect() const {
-  absl::StatusOr<Client> client = Client::Connect({.socket = socket});
+  absl::StatusOr<Client> client = Client::Connect({.socket = socket, .database = database});
   const absl::Status status = client.status();
   if (absl::IsUnavailable(status)) {
     return absl::UnavailableError(absl::StrCat(status.message(), "\n", kHowToStart));
@@ -51,9 +51,11 @@ ExitStatus Invocation::Fail(const absl::Status& status) const {
   return Fail(std::string(status.message()));
 }
 
-ExitStatus Invocation::FailWrite(const absl::Status& status) const {
+ExitStatus Invocation::FailWrite(const absl::Status& status, const char* way_to_check) const {
   const bool in_doubt = absl::IsUnknown(status);
-  const char* doubt = in_doubt ? "\nThe change may have been made: check with `hit get`." : "";
+  const std::string doubt =
+      in_doubt ? absl::StrCat("\nThe change may have been made: check with `", way_to_check, "`.")
+               : "";
   return Fail(absl::StrCat(status.message(), doubt), {{"in_doubt", in_doubt}});
 }
 
@@ -64,6 +66,12 @@ ExitStatus PrintResult(std::string_view text) {
   const std::string cause = std::generic_category().message(errno);
   PrintError(absl::StrCat("cannot write to stdout: ", cause, "; any change already made stands"));
   return ExitStatus::kError;
+}
+
+ExitStatus PrintRefusal(std::string_view result, std::string_view reason) {
+  const ExitStatus printed = PrintResult(result);
+  PrintError(reason);
+  return printed == ExitStatus::kDone ? ExitStatus::kRefused : printed;
 }
 
 void PrintError(std::string_view message) {

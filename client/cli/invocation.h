@@ -11,14 +11,14 @@
 
 namespace hitd {
 
-// 1 is kept for a limit or a condition that says no.
-enum class ExitStatus { kDone = 0, kError = 2 };
+enum class ExitStatus { kDone = 0, kRefused = 1, kError = 2 };
 
 enum class Format { kTerminal, kPlain, kJson };
 
 // The flags that every subcommand takes, and with them its way to the daemon and to the user.
 struct Invocation {
   std::string socket;
+  int database = 0;
   bool json = false;
 
   Format format() const;
@@ -31,11 +31,14 @@ struct Invocation {
   ExitStatus Fail(const absl::Status& status) const;
 
   // For a request that changes totals: also says whether it may have been applied.
-  ExitStatus FailWrite(const absl::Status& status) const;
+  ExitStatus FailWrite(const absl::Status& status, const char* way_to_check = "hit get") const;
 };
 
 // Writes a subcommand's result to stdout.
 ExitStatus PrintResult(std::string_view text);
+
+// The same when a limit or a condition has said no, with the reason on stderr.
+ExitStatus PrintRefusal(std::string_view result, std::string_view reason);
 
 // Writes to stderr. The message may have several lines, and any bytes.
 void PrintError(std::string_view message);

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <ctime>
 #include <optional>
+#include <utility>
+#include <vector>
 
 #include "client/cli/commands.h"
 #include "client/terminal/quantities.h"
@@ -22,7 +24,7 @@ struct InfoField {
   Kind kind;
 };
 
-// What scripts get, after the number of keys, under the names that INFO uses.
+// What scripts get, after the numbers of keys, under the names that INFO uses.
 constexpr auto kFields = std::to_array<InfoField>({
     {"hitd_version", Kind::kText},
     {"process_id", Kind::kInteger},
@@ -36,6 +38,8 @@ constexpr auto kFields = std::to_array<InfoField>({
     {"maxclients", Kind::kInteger},
     {"used_memory_rss", Kind::kInteger},
     {"maxmemory", Kind::kInteger},
+    {"value_bytes", Kind::kInteger},
+    {"values_quota", Kind::kInteger},
     {"keys_in_memory", Kind::kInteger},
     {"log_bytes", Kind::kInteger},
     {"totals_bytes", Kind::kInteger},
@@ -52,8 +56,20 @@ constexpr auto kFields = std::to_array<InfoField>({
 
 int64_t Number(const ServerInfo& info, const char* name) { return info.Integer(name).value_or(0); }
 
+// Only those that hold any.
+std::vector<std::pair<int, int64_t>> KeysByDatabase(const ServerInfo& info) {
+  std::vector<std::pair<int, int64_t>> counts;
+  for (int database = 0; database < ServerInfo::kDatabases; ++database) {
+    if (const int64_t keys = info.KeyCount(database); keys > 0) counts.emplace_back(database, keys);
+  }
+  return counts;
+}
+
 std::string AsJson(const ServerInfo& info) {
   JsonObject object = {{"keys", info.KeyCount()}};
+  for (const auto& [database, keys] : KeysByDatabase(info)) {
+    object.push_back({fmt::format("db{}_keys", database), keys});
+  }
   for (const auto& [name, kind] : kFields) {
     const std::optional<int64_t> number = info.Integer(name);
     if (kind == Kind::kText) {
@@ -71,6 +87,9 @@ std::string AsJson(const ServerInfo& info) {
 
 std::string AsPlainLines(const ServerInfo& info) {
   std::string text = fmt::format("keys\t{}\n", info.KeyCount());
+  for (const auto& [database, keys] : KeysByDatabase(info)) {
+    text += fmt::format("db{}_keys\t{}\n", database, keys);
+  }
   for (const InfoField& field : kFields) {
     text += fmt::format("{}\t{}\n", field.name, Printable(info.Text(field.name)));
   }
@@ -118,9 +137,13 @@ std::string AsSummary(const ServerInfo& info) {
   table.AddRow({"Socket", info.Text("socket")});
   table.AddRow({"Data", info.Text("data_dir")});
   table.AddRow({"Writes", DescribeWrites(info)});
+  table.AddRow({"Keys", fmt::format("{} ({} in memory, {})", FormatCount(info.KeyCount()),
+                                    count("keys_in_memory"), count_of("cold_reads", "cold read"))});
+  for (const auto& [database, keys] : KeysByDatabase(info)) {
+    table.AddRow({fmt::format("  db {}", database), FormatCount(keys)});
+  }
   table.AddRow(
-      {"Counters", fmt::format("{} ({} in memory, {})", FormatCount(info.KeyCount()),
-                               count("keys_in_memory"), count_of("cold_reads", "cold read"))});
+      {"Values", fmt::format("{} of a quota of {}", bytes("value_bytes"), bytes("values_quota"))});
   table.AddRow({"Activity", fmt::format("{}, {}, {}", count_of("total_increments", "increment"),
                                         count_of("total_commands_processed", "command"),
                                         count_of("log_syncs", "sync"))});

@@ -1,54 +1,19 @@
 #include "client/library/client.h"
 
-#include <absl/strings/escaping.h>
-#include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
 #include <utility>
 
 #include "client/library/connection.h"
+#include "client/library/exchanges.h"
 #include "client/library/request.h"
-#include "client/library/request_budget.h"
 #include "client/location/socket_location.h"
 
 namespace hitd {
 namespace {
 
 using Keys = std::span<const std::string>;
-
-absl::Status CheckKey(std::string_view key) {
-  if (key.size() <= RequestBudget::kMaxKeyBytes) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      absl::StrCat("a key may have ", RequestBudget::kMaxKeyBytes, " bytes, not ", key.size()));
-}
-
-absl::StatusOr<std::vector<Keys>> SplitIntoRequests(Keys keys) {
-  std::vector<Keys> parts;
-  while (!keys.empty()) {
-    RequestBudget budget;
-    size_t count = 0;
-    for (const std::string& key : keys) {
-      if (absl::Status valid = CheckKey(key); !valid.ok()) return valid;
-      if (!budget.TakeKey(key)) break;
-      ++count;
-    }
-    parts.push_back(keys.first(count));
-    keys = keys.subspan(count);
-  }
-  return parts;
-}
-
-Request MakeRequest(std::string_view command, std::span<const std::string> arguments) {
-  Request request(command, arguments.size());
-  for (const std::string& argument : arguments) request.Add(argument);
-  return request;
-}
-
-absl::Status UnexpectedReply(const Connection& connection) {
-  return absl::UnknownError(
-      absl::StrCat("unexpected kind of reply from ", connection.socket().native()));
-}
 
 absl::StatusOr<int64_t> AskForInteger(Connection& connection, const Request& request,
                                       Connection::Timeout timeout) {
@@ -68,14 +33,13 @@ absl::StatusOr<std::string> AskForText(Connection& connection, const Request& re
   return std::string((*reply)->str, (*reply)->len);
 }
 
-absl::StatusOr<int64_t> TotalOf(const std::string& key, const redisReply& value) {
-  int64_t total = 0;
-  if (value.type == REDIS_REPLY_NIL ||
-      (value.type == REDIS_REPLY_STRING && absl::SimpleAtoi({value.str, value.len}, &total))) {
-    return total;
-  }
-  return absl::FailedPreconditionError(
-      absl::StrCat("the value of \"", absl::Utf8SafeCHexEscape(key), "\" is not a counter"));
+void Append(std::vector<std::string>& words, std::initializer_list<std::string> more) {
+  words.insert(words.end(), more);
+}
+
+std::string WindowWord(const ActionLimit::Window& window) {
+  if (const auto* calendar_unit = std::get_if<std::string>(&window)) return *calendar_unit;
+  return absl::StrCat(std::get<std::chrono::milliseconds>(window).count(), "ms");
 }
 
 }  // namespace
@@ -84,7 +48,7 @@ absl::StatusOr<Client> Client::Connect(const ClientOptions& options) {
   absl::StatusCode code = absl::StatusCode::kUnavailable;
   std::vector<std::string> failures;
   for (const std::filesystem::path& socket : SocketCandidates(options.socket)) {
-    auto connection = std::make_unique<Connection>(socket, options.timeout);
+    auto connection = std::make_unique<Connection>(socket, options.timeout, options.database);
     const absl::Status opened = connection->Open();
     if (opened.ok()) return Client(std::move(connection), options.timeout);
     failures.emplace_back(opened.message());
@@ -109,6 +73,18 @@ absl::StatusOr<int64_t> Client::Add(std::string_view key, int64_t delta) {
   return AskForInteger(*connection_, request, timeout_);
 }
 
+absl::StatusOr<AddReply> Client::AddWithin(std::string_view key, int64_t delta,
+                                           const AddOptions& options) {
+  if (absl::Status valid = CheckKey(key); !valid.ok()) return valid;
+  std::vector<std::string> words = {std::string(key), "BYINT", std::to_string(delta)};
+  if (options.min) Append(words, {"LBOUND", std::to_string(*options.min)});
+  if (options.max) Append(words, {"UBOUND", std::to_string(*options.max)});
+  if (options.ttl) Append(words, {"PX", std::to_string(options.ttl->count()), "ENX"});
+  const auto reply = AskForIntegers(*connection_, MakeRequest("INCREX", words), 2, timeout_);
+  if (!reply.ok()) return reply.status();
+  return AddReply{.added = (*reply)[1] == delta, .total = (*reply)[0]};
+}
+
 absl::Status Client::AddMany(std::span<const Increment> increments) {
   if (increments.empty()) return absl::OkStatus();
   Request request("HIT.ADD", 2 * increments.size());
@@ -120,24 +96,36 @@ absl::Status Client::AddMany(std::span<const Increment> increments) {
   return AskForText(*connection_, request, timeout_).status();
 }
 
-absl::StatusOr<std::vector<int64_t>> Client::Get(Keys keys) {
-  const auto parts = SplitIntoRequests(keys);
-  if (!parts.ok()) return parts.status();
-  std::vector<int64_t> totals;
-  for (const Keys part : *parts) {
-    const auto reply = connection_->Exchange(MakeRequest("MGET", part).bytes(), timeout_);
-    if (!reply.ok()) return reply.status();
-    const redisReply& values = **reply;
-    if (values.type != REDIS_REPLY_ARRAY || values.elements != part.size()) {
-      return UnexpectedReply(*connection_);
-    }
-    for (size_t i = 0; i < part.size(); ++i) {
-      const absl::StatusOr<int64_t> total = TotalOf(part[i], *values.element[i]);
-      if (!total.ok()) return total.status();
-      totals.push_back(*total);
-    }
+absl::StatusOr<bool> Client::Set(std::string_view key, std::string_view value,
+                                 const SetOptions& options) {
+  if (absl::Status valid = CheckKey(key); !valid.ok()) return valid;
+  std::vector<std::string> words = {std::string(key), std::string(value)};
+  if (options.when == SetOptions::When::kAbsent) words.emplace_back("NX");
+  if (options.when == SetOptions::When::kPresent) words.emplace_back("XX");
+  if (options.when == SetOptions::When::kEqual) Append(words, {"IFEQ", options.expected});
+  if (options.ttl) Append(words, {"PX", std::to_string(options.ttl->count())});
+  if (options.keep_ttl) words.emplace_back("KEEPTTL");
+  const auto reply = connection_->Exchange(MakeRequest("SET", words).bytes(), timeout_);
+  if (!reply.ok()) return reply.status();
+  if ((*reply)->type == REDIS_REPLY_NIL) return false;
+  if ((*reply)->type != REDIS_REPLY_STATUS) return UnexpectedReply(*connection_);
+  return true;
+}
+
+absl::StatusOr<AttemptReply> Client::Attempt(std::span<const ActionLimit> limits,
+                                             const AttemptOptions& options) {
+  std::vector<std::string> words;
+  for (const ActionLimit& limit : limits) {
+    if (absl::Status valid = CheckKey(limit.key); !valid.ok()) return valid;
+    if (!words.empty()) words.emplace_back("AND");
+    Append(words, {limit.key, std::to_string(limit.max), WindowWord(limit.window)});
   }
-  return totals;
+  Append(words, {"COST", std::to_string(options.cost)});
+  if (options.peek) words.emplace_back("PEEK");
+  if (options.zone) Append(words, {"ZONE", *options.zone});
+  const auto reply = AskForIntegers(*connection_, MakeRequest("HIT.LIMIT", words), 3, timeout_);
+  if (!reply.ok()) return reply.status();
+  return AttemptReply{(*reply)[0] != 0, (*reply)[1], std::chrono::milliseconds((*reply)[2])};
 }
 
 absl::StatusOr<int64_t> Client::Delete(Keys keys) {

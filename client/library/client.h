@@ -13,6 +13,7 @@
 #include <string_view>
 #include <vector>
 
+#include "client/library/operations.h"
 #include "client/library/server_info.h"
 
 namespace hitd {
@@ -24,6 +25,8 @@ struct ClientOptions {
   std::filesystem::path socket;
   // For connecting, and for each request. Nothing means no limit.
   std::optional<std::chrono::milliseconds> timeout = std::chrono::seconds(30);
+  // Selected before the first request, and again on each new connection.
+  int database = 0;
 };
 
 // A blocking connection to hitd, for one thread at a time.
@@ -46,6 +49,8 @@ class Client {
     int64_t delta = 1;
   };
 
+  using Ttl = std::optional<std::chrono::milliseconds>;
+
   // Takes the first socket that somebody listens on. A failure names each one tried.
   static absl::StatusOr<Client> Connect(const ClientOptions& options = {});
 
@@ -56,14 +61,35 @@ class Client {
   // Returns the new total.
   absl::StatusOr<int64_t> Add(std::string_view key, int64_t delta = 1);
 
+  // Adds all of `delta` or none of it.
+  absl::StatusOr<AddReply> AddWithin(std::string_view key, int64_t delta,
+                                     const AddOptions& options);
+
+  // Returns false if the condition says no.
+  absl::StatusOr<bool> Set(std::string_view key, std::string_view value,
+                           const SetOptions& options = {});
+
+  // Counts one action against all the limits, or against none.
+  absl::StatusOr<AttemptReply> Attempt(std::span<const ActionLimit> limits,
+                                       const AttemptOptions& options = {});
+
+  // One page of the keys that start with `prefix`. A cursor does not outlast the daemon.
+  absl::StatusOr<KeyPage> List(std::string_view prefix,
+                               std::string_view cursor = KeyPage::kFirstCursor);
+
   // Applies all or none, and so is always one request: size it with a RequestBudget.
   absl::Status AddMany(std::span<const Increment> increments);
 
-  // Get and Delete take any number of keys. More than a RequestBudget holds go in several
+  // The next four take any number of keys. More than a RequestBudget holds go in several
   // requests, each atomic by itself, so a failed Delete may have removed the earlier keys.
 
-  // Returns a total for each key, 0 for a counter never hit.
+  // Returns a total for each key, 0 for a counter never hit. Only Read tells a limit from that.
   absl::StatusOr<std::vector<int64_t>> Get(std::span<const std::string> keys);
+
+  absl::StatusOr<std::vector<KeyContent>> Read(std::span<const std::string> keys);
+
+  // How long each key has left. Nothing if it does not expire, or does not exist.
+  absl::StatusOr<std::vector<Ttl>> ReadTtls(std::span<const std::string> keys);
 
   // Returns how many of the keys existed.
   absl::StatusOr<int64_t> Delete(std::span<const std::string> keys);

@@ -15,6 +15,8 @@
 #include <system_error>
 #include <utility>
 
+#include "client/library/request.h"
+
 namespace hitd {
 namespace {
 
@@ -51,8 +53,8 @@ int ConnectBlocking(int fd, const std::string& path, Clock::time_point deadline)
 
 }  // namespace
 
-Connection::Connection(std::filesystem::path socket, Timeout connect_timeout)
-    : socket_(std::move(socket)), connect_timeout_(connect_timeout) {}
+Connection::Connection(std::filesystem::path socket, Timeout connect_timeout, int database)
+    : socket_(std::move(socket)), connect_timeout_(connect_timeout), database_(database) {}
 
 absl::Status Connection::Open() {
   Close();
@@ -65,6 +67,7 @@ absl::Status Connection::Open() {
   const int error = fd_ < 0 ? errno : ConnectBlocking(fd_, path, DeadlineAfter(connect_timeout_));
   if (error == 0) {
     reader_.reset(redisReaderCreate());
+    in_database_ = database_ == 0;
     return absl::OkStatus();
   }
   Close();
@@ -75,23 +78,54 @@ absl::Status Connection::Open() {
 }
 
 absl::StatusOr<Connection::Reply> Connection::Exchange(std::string_view request, Timeout timeout) {
+  auto replies = ExchangeMany(request, 1, timeout);
+  if (!replies.ok()) return replies.status();
+  return std::move(replies->front());
+}
+
+absl::StatusOr<std::vector<Connection::Reply>> Connection::ExchangeMany(std::string_view requests,
+                                                                        size_t count,
+                                                                        Timeout timeout) {
+  if (absl::Status ready = MakeReady(); !ready.ok()) return ready;
+  return Converse(requests, count, DeadlineAfter(timeout));
+}
+
+absl::Status Connection::MakeReady() {
   if (!IsIdleAndAlive()) {
     if (const absl::Status opened = Open(); !opened.ok()) {
       return absl::Status(opened.code(),
                           absl::StrCat("cannot reach hitd again at ", opened.message()));
     }
   }
-  const Deadline deadline = DeadlineAfter(timeout);
-  const absl::Status sent = Send(request, deadline);
-  // A daemon that hangs up on a request (too large, too many clients) says why first.
-  absl::StatusOr<Reply> reply = Receive(sent.ok() ? deadline : Clock::now());
-  // Closing keeps a late reply from being taken for the next request's.
-  if (!sent.ok() || !reply.ok()) Close();
-  if (reply.ok() && (*reply)->type == REDIS_REPLY_ERROR) {
-    return absl::FailedPreconditionError(std::string((*reply)->str, (*reply)->len));
+  if (in_database_) return absl::OkStatus();
+  // Alone, since a request sent behind a SELECT that fails would run in database 0.
+  Request select("SELECT", 1);
+  select.Add(int64_t{database_});
+  const absl::Status status = Converse(select.bytes(), 1, DeadlineAfter(connect_timeout_)).status();
+  in_database_ = status.ok();
+  if (in_database_) return absl::OkStatus();
+  // The caller's request was not sent, so it is not in doubt.
+  return absl::Status(absl::IsUnknown(status) ? absl::StatusCode::kUnavailable : status.code(),
+                      absl::StrCat("cannot select database ", database_, ": ", status.message()));
+}
+
+absl::StatusOr<std::vector<Connection::Reply>> Connection::Converse(std::string_view requests,
+                                                                    size_t count,
+                                                                    Deadline deadline) {
+  const absl::Status sent = Send(requests, deadline);
+  std::vector<Reply> replies;
+  while (replies.size() < count) {
+    // A daemon that hangs up on a request (too large, too many clients) says why first.
+    absl::StatusOr<Reply> reply = Receive(sent.ok() ? deadline : Clock::now());
+    const bool refused = reply.ok() && (*reply)->type == REDIS_REPLY_ERROR;
+    // Closing keeps a late reply from being taken for the next request's.
+    if (!sent.ok() || !reply.ok() || (refused && count > 1)) Close();
+    if (refused) return absl::FailedPreconditionError(std::string((*reply)->str, (*reply)->len));
+    if (!sent.ok()) return sent;
+    if (!reply.ok()) return reply.status();
+    replies.push_back(*std::move(reply));
   }
-  if (!sent.ok()) return sent;
-  return reply;
+  return replies;
 }
 
 // Between requests there is nothing to read, unless the daemon has hung up.

@@ -9,6 +9,7 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 namespace hitd {
 
@@ -22,7 +23,7 @@ class Connection {
   using Reply = std::unique_ptr<redisReply, FreeReply>;
   using Timeout = std::optional<std::chrono::milliseconds>;
 
-  Connection(std::filesystem::path socket, Timeout connect_timeout);
+  Connection(std::filesystem::path socket, Timeout connect_timeout, int database);
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
   ~Connection() { Close(); }
@@ -33,11 +34,18 @@ class Connection {
   // Opens the socket again first if it was lost. An error reply comes back as a status.
   absl::StatusOr<Reply> Exchange(std::string_view request, Timeout timeout);
 
+  // The same for `count` requests in a row. Any error reply fails them all.
+  absl::StatusOr<std::vector<Reply>> ExchangeMany(std::string_view requests, size_t count,
+                                                  Timeout timeout);
+
   const std::filesystem::path& socket() const { return socket_; }
 
  private:
   using Deadline = std::chrono::steady_clock::time_point;
 
+  absl::Status MakeReady();
+  absl::StatusOr<std::vector<Reply>> Converse(std::string_view requests, size_t count,
+                                              Deadline deadline);
   bool IsIdleAndAlive() const;
   absl::Status Send(std::string_view request, Deadline deadline);
   absl::StatusOr<Reply> Receive(Deadline deadline);
@@ -46,6 +54,8 @@ class Connection {
 
   const std::filesystem::path socket_;
   const Timeout connect_timeout_;
+  const int database_;
+  bool in_database_ = false;
   int fd_ = -1;
   std::unique_ptr<redisReader, decltype(&redisReaderFree)> reader_{nullptr, &redisReaderFree};
 };

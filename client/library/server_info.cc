@@ -26,7 +26,13 @@ std::optional<int64_t> ServerInfo::Integer(std::string_view name) const {
 }
 
 int64_t ServerInfo::KeyCount() const {
-  for (absl::string_view part : absl::StrSplit(Text("db0"), ',')) {
+  int64_t keys = 0;
+  for (int database = 0; database < kDatabases; ++database) keys += KeyCount(database);
+  return keys;
+}
+
+int64_t ServerInfo::KeyCount(int database) const {
+  for (absl::string_view part : absl::StrSplit(Text("db" + std::to_string(database)), ',')) {
     int64_t keys = 0;
     if (absl::ConsumePrefix(&part, "keys=") && absl::SimpleAtoi(part, &keys)) return keys;
   }

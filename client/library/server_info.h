@@ -20,7 +20,10 @@ class ServerInfo {
   // Nothing if the field is missing or is not an integer.
   std::optional<int64_t> Integer(std::string_view name) const;
 
-  // The number of keys in database 0.
+  static constexpr int kDatabases = 16;
+
+  // In one database, and in all.
+  int64_t KeyCount(int database) const;
   int64_t KeyCount() const;
 
  private:

@@ -97,6 +97,43 @@ TEST_F(ClientTest, AnErrorReplyLeavesTheConnectionUsable) {
   EXPECT_EQ(client.Call("ECHO", {"hi"}).value(), "hi");
 }
 
+TEST_F(ClientTest, AttemptJoinsLimitsIntoOneRequest) {
+  auto request = server_.Answer("*3\r\n:0\r\n:1\r\n:250\r\n");
+  const std::array<ActionLimit, 2> limits = {{{"a", 3, "day"}, {"b", 2, 10s}}};
+  const AttemptReply reply = Connect().Attempt(limits, {.cost = 2, .zone = "UTC"}).value();
+  EXPECT_THAT(request.get(), ElementsAre("HIT.LIMIT", "a", "3", "day", "AND", "b", "2", "10000ms",
+                                         "COST", "2", "ZONE", "UTC"));
+  EXPECT_FALSE(reply.allowed);
+  EXPECT_EQ(reply.remaining, 1);
+  EXPECT_EQ(reply.retry_after, 250ms);
+}
+
+TEST_F(ClientTest, AReplyOfTheWrongShapeIsAnError) {
+  auto request = server_.Answer("*1\r\n:1\r\n");
+  EXPECT_EQ(Connect().AddWithin("k", 1, {.max = 3}).status().code(), StatusCode::kUnknown);
+}
+
+TEST_F(ClientTest, NothingIsSentAfterARefusedSelect) {
+  {
+    Client client = Client::Connect({.socket = server_.socket(), .database = 99}).value();
+    for (int call = 0; call < 2; ++call) {
+      auto request = server_.Answer("-ERR DB index is out of range\r\n");
+      EXPECT_EQ(client.Add("k").status().code(), StatusCode::kFailedPrecondition);
+      EXPECT_THAT(request.get(), ElementsAre("SELECT", "99"));
+    }
+  }
+  EXPECT_THAT(server_.ReadRequest(), ElementsAre());
+}
+
+TEST_F(ClientTest, ALostSelectLeavesNoDoubt) {
+  auto served = std::async(std::launch::async, [this] {
+    server_.ReadRequest();
+    server_.HangUp();
+  });
+  Client client = Client::Connect({.socket = server_.socket(), .database = 1}).value();
+  EXPECT_EQ(client.Add("k").status().code(), StatusCode::kUnavailable);
+}
+
 TEST_F(ClientTest, AnOverlongKeyIsNeverSent) {
   const Keys keys = {"fine", std::string(RequestBudget::kMaxKeyBytes + 1, 'k')};
   {

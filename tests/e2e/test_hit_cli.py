@@ -41,6 +41,11 @@ class Hit:
         assert done.returncode == 2
         return done
 
+    def refused(self, *args, **options):
+        done = run(*self.flags, *args, **options)
+        assert done.returncode == 1
+        return done
+
     def totals(self, *keys):
         return [int(line) for line in self("get", "--", *keys).splitlines()]
 
@@ -150,7 +155,8 @@ def test_usage_errors(scratch, args):
     assert "--help" in json.loads(done.stdout)["error"]
 
 
-@pytest.mark.parametrize("subcommand", [[], ["add"], ["get"], ["delete"], ["status"]])
+@pytest.mark.parametrize("subcommand", [
+    [], ["add"], ["set"], ["limit"], ["get"], ["list"], ["delete"], ["status"]])
 def test_help_has_examples(subcommand):
     done = run(*subcommand, "--help")
     assert done.returncode == 0 and b"Example" in done.stdout

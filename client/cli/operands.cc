@@ -1,0 +1,80 @@
+#include "client/cli/operands.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <optional>
+
+#include "client/library/server_info.h"
+
+namespace hitd {
+namespace {
+
+struct TimeUnit {
+  std::string_view name;
+  int64_t ms;
+};
+
+// "ms" comes before "m", which is its prefix.
+constexpr auto kTimeUnits = std::to_array<TimeUnit>(
+    {{"ms", 1}, {"s", 1000}, {"m", 60'000}, {"h", 3'600'000}, {"d", 86'400'000}});
+
+std::optional<int64_t> SumOfPartsMs(std::string_view text) {
+  int64_t total_ms = 0;
+  while (!text.empty()) {
+    int64_t count = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+    text.remove_prefix(end - text.data());
+    const auto* unit = std::ranges::find_if(
+        kTimeUnits, [&](const TimeUnit& each) { return text.starts_with(each.name); });
+    if (error != std::errc() || unit == kTimeUnits.end() || count < 0 ||
+        count > (INT64_MAX - total_ms) / unit->ms) {
+      return std::nullopt;
+    }
+    total_ms += count * unit->ms;
+    text.remove_prefix(unit->name.size());
+  }
+  return total_ms;
+}
+
+}  // namespace
+
+absl::StatusOr<int64_t> ParseWholeNumber(std::string_view what, const std::string& text) {
+  if (int64_t number = 0; absl::SimpleAtoi(text, &number)) return number;
+  return absl::InvalidArgumentError(fmt::format(
+      "{} must be a whole number in plain digits that fits in 64 bits; \"{}\" is not", what, text));
+}
+
+absl::StatusOr<int> ParseDatabase(std::string_view what, const std::string& text) {
+  int number = 0;
+  if (absl::SimpleAtoi(text, &number) && number >= 0 && number < ServerInfo::kDatabases)
+    return number;
+  return absl::InvalidArgumentError(fmt::format("{} must be from 0 to {}; \"{}\" is not", what,
+                                                ServerInfo::kDatabases - 1, text));
+}
+
+absl::StatusOr<std::chrono::milliseconds> ParseTimeSpan(std::string_view what,
+                                                        const std::string& text) {
+  if (const auto ms = SumOfPartsMs(text); ms > 0) return std::chrono::milliseconds(*ms);
+  if (uint64_t bare = 0; absl::SimpleAtoi(text, &bare) && bare > 0) {
+    return absl::InvalidArgumentError(
+        fmt::format("{0} needs a unit: write {1}s for seconds, or {1}m, {1}h or {1}d", what, bare));
+  }
+  return absl::InvalidArgumentError(fmt::format(
+      "{} must be a duration above zero, such as 500ms, 90s, 1h30m or 7d; \"{}\" is not", what,
+      text));
+}
+
+absl::StatusOr<ActionLimit::Window> ParseWindow(std::string_view what, const std::string& text) {
+  // The daemon knows the units, and lists them if this is none.
+  if (std::ranges::all_of(text, absl::ascii_isalpha)) return ActionLimit::Window(text);
+  const auto length = ParseTimeSpan(what, text);
+  if (!length.ok()) return length.status();
+  return ActionLimit::Window(*length);
+}
+
+}  // namespace hitd

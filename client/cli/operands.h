@@ -1,0 +1,28 @@
+// Numbers and durations as people type them. A failure's message starts with `what`.
+
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "client/library/operations.h"
+
+namespace hitd {
+
+// Decimal only. CLI11 would read 010 as octal and 0x10 as hexadecimal.
+absl::StatusOr<int64_t> ParseWholeNumber(std::string_view what, const std::string& text);
+
+absl::StatusOr<int> ParseDatabase(std::string_view what, const std::string& text);
+
+// "500ms", "90s", "1h30m", "7d". Always above zero.
+absl::StatusOr<std::chrono::milliseconds> ParseTimeSpan(std::string_view what,
+                                                        const std::string& text);
+
+// A time span, or a calendar unit such as "day".
+absl::StatusOr<ActionLimit::Window> ParseWindow(std::string_view what, const std::string& text);
+
+}  // namespace hitd
