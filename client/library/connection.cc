@@ -153,18 +153,17 @@ absl::StatusOr<Connection::Reply> Connection::Receive(Deadline deadline) {
   };
   std::array<char, kReadBytes> buffer;
   void* reply = nullptr;
-  while (reply == nullptr) {
+  // The read that brought the last reply may have brought this one too.
+  while (redisReaderGetReply(reader_.get(), &reply) == REDIS_OK) {
+    if (reply != nullptr) return Reply(static_cast<redisReply*>(reply));
     if (!Await(POLLIN, deadline)) return no_reply("timed out");
     const ssize_t received = recv(fd_, buffer.data(), buffer.size(), MSG_DONTWAIT);
     if (received < 0) return no_reply(ErrorText(errno));
     if (received == 0) return no_reply("the connection was closed");
-    if (redisReaderFeed(reader_.get(), buffer.data(), received) != REDIS_OK ||
-        redisReaderGetReply(reader_.get(), &reply) != REDIS_OK) {
-      return absl::UnknownError(
-          absl::StrCat("the server at ", socket_.native(), " is not hitd: ", reader_->errstr));
-    }
+    if (redisReaderFeed(reader_.get(), buffer.data(), received) != REDIS_OK) break;
   }
-  return Reply(static_cast<redisReply*>(reply));
+  return absl::UnknownError(
+      absl::StrCat("the server at ", socket_.native(), " is not hitd: ", reader_->errstr));
 }
 
 bool Connection::Await(short event, Deadline deadline) const {
