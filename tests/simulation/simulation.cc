@@ -23,7 +23,8 @@ using std::chrono_literals::operator""s;
 constexpr size_t kKiB = 1024;
 
 // Each process has its own, so a log may meet less memory than the one that wrote it.
-StoreOptions PickOptions(Random& random) {
+StoreOptions PickOptions(World& world) {
+  Random& random = world.random;
   StoreOptions options;
   if (random.OneIn(3)) options.sync_interval = random.Pick({200ms, 1000ms});
   options.compaction = {.every = random.Pick<Duration>({20ms, 1s, 1h}),
@@ -34,6 +35,9 @@ StoreOptions PickOptions(Random& random) {
       .fold_bytes = random.Pick({kKiB, 1024 * kKiB, 1024 * kKiB}),
       .cache_bytes = random.Pick({4 * kKiB, 256 * kKiB}),
       .chunk_bytes = kKiB};
+  // Only with room for the large values does a warm-up go on in the background.
+  if (world.workload.has_large_values() && random.OneIn(2))
+    options.memory.table_bytes = 4096 * kKiB;
   if (random.OneIn(8)) options.values_quota_bytes = kKiB;
   return options;
 }
@@ -68,7 +72,7 @@ void CompactWithoutDaemon(World& world) {
   if (!world.folder.HoldsData().value()) return;
   const Journal::Activity activity(world.journal, "offline compaction");
   const absl::Status status =
-      CompactOffline(world.folder, world.timeline, PickOptions(world.random).memory);
+      CompactOffline(world.folder, world.timeline, PickOptions(world).memory);
   if (world.created || !absl::IsNotFound(status)) CheckStart(world, status);
 }
 
@@ -79,6 +83,8 @@ void AwaitExpiries(World& world, Driver& driver, Clients& clients) {
     driver.Compact([&] { world.timeline.After(5min, [&] { rested = true; }); });
     Require(driver.RunUntil([&] { return rested; }), "the store ends without a fault");
   };
+  clients.Send(world.workload.WatchEveryKey());
+  rest();
   // The time that one leap has lasted must not count for the next.
   world.timeline.SetWallError(24h);
   for (int i = 0; i < 4; ++i) rest();
@@ -96,6 +102,7 @@ void AwaitExpiries(World& world, Driver& driver, Clients& clients) {
   }
   // What has been deleted stays deleted, to watchers too.
   world.timeline.SetWallError(0h);
+  clients.Send(world.workload.CheckWatches());
   clients.Send(world.workload.AuditWriters());
   Require(driver.RunUntil([&] { return clients.done(); }), "the store ends without a fault");
   world.journal.Count("audits after every expiry");
@@ -103,7 +110,7 @@ void AwaitExpiries(World& world, Driver& driver, Clients& clients) {
 
 // Unless a fault ends it first, the daemon serves its clients to the end and stops cleanly.
 void Serve(World& world, uint64_t command_count, bool is_last = false) {
-  Driver driver(world, PickOptions(world.random));
+  Driver driver(world, PickOptions(world));
   {
     const Journal::Activity activity(world.journal, world.created ? "recovery" : "creation");
     const absl::Status opened = driver.Open();
@@ -113,9 +120,10 @@ void Serve(World& world, uint64_t command_count, bool is_last = false) {
   world.created = true;
 
   Clients clients(world, driver, command_count);
-  if (driver.is_warming_up() && world.random.OneIn(3)) clients.Send(world.workload.Flush());
+  if (driver.is_warming_up() && world.random.OneIn(2)) clients.Send(world.workload.Flush());
   if (world.random.OneIn(3)) clients.Send(world.workload.Audit());
   if (!driver.RunUntil([&] { return clients.done(); })) return;
+  clients.Send(world.workload.CheckWatches());
   clients.Send(world.workload.AuditWriters());
   if (!driver.RunUntil([&] { return clients.done(); })) return;
   if (is_last) AwaitExpiries(world, driver, clients);
@@ -146,7 +154,7 @@ void RunSeed(uint64_t seed, Sabotage sabotage, Journal& journal) {
   World world(seed, sabotage, journal);
   for (uint64_t left = world.random.Pick({8, 30, 60}); left > 0; --left) RunFaultyProcess(world);
   world.disk.BeginProcess({});
-  Serve(world, 20, true);
+  Serve(world, 100, true);
   journal.Count("seeds");
 }
 

@@ -128,8 +128,15 @@ Command Workload::Several() {
   return Together("transaction", std::move(parts));
 }
 
-Command Workload::Watch() {
-  const KeyId id = PickKey();
+Command Workload::Watch() { return WatchOf(PickKey()); }
+
+Command Workload::WatchEveryKey() {
+  std::vector<Command> parts(shared_key_count_);
+  for (KeyId id = 0; id < parts.size(); ++id) parts[id] = WatchOf(id);
+  return Together("watch", std::move(parts));
+}
+
+Command Workload::WatchOf(KeyId id) {
   const auto run = [this, id](Keyspace& keyspace) {
     const Key& key = model_.key(id);
     const bool exists = mirror_.Compare(keyspace, id).exists();
@@ -200,7 +207,6 @@ Command Workload::AuditWriters() {
   Command command = Audit();
   command.run = [this, audit = std::move(command.run)](Keyspace& keyspace) {
     audit(keyspace);
-    for (const Watched& watched : watched_) Check(keyspace, watched);
     for (const OnceWriter& writer : writers_) {
       Require(keyspace.Read(model_.key(writer.counter)).value.total == SumUpTo(writer.last_sent),
               "a writer's total is not exact after its retries");

@@ -43,11 +43,14 @@ class Workload {
   Workload(Random& random, Model& model, Journal& journal);
 
   std::vector<OnceWriter>& writers() { return writers_; }
+  bool has_large_values() const { return has_large_values_; }
   // They end with their process.
   void ForgetWatches() { watched_.clear(); }
 
   Command Pick();
   Command Flush();
+  Command WatchEveryKey();
+  Command CheckWatches();
   Command Once(OnceWriter& writer);
   // Reads every key and census.
   Command Audit();
@@ -72,7 +75,6 @@ class Workload {
   Command FlushBetweenHits();
   Command Several();
   Command Watch();
-  Command CheckWatches();
   // workload_counters.cc
   Command Add();
   Command AddTo(KeyId id);
@@ -88,6 +90,7 @@ class Workload {
   Command Limit();
 
   Command FlushOf(Space database);
+  Command WatchOf(KeyId id);
   void Check(Keyspace& keyspace, const Watched& watched);
   KeyId PickKey();
   KeyId PickKey(Role role);
