@@ -36,12 +36,14 @@ class Lister {
     if (format_ == Format::kPlain) return KeyLines(keys);
     const auto ttls = client_.ReadTtls(keys);
     if (!ttls.ok()) return ttls.status();
-    for (size_t first = 0; first < keys.size(); first += kValuesPerRead) {
-      const auto contents =
-          client_.Read(keys.subspan(first, std::min(kValuesPerRead, keys.size() - first)));
+    for (size_t done = 0, step = kValuesPerRead; done < keys.size();) {
+      const auto contents = client_.Read(keys.subspan(done, std::min(step, keys.size() - done)));
+      // Together they may be more than the daemon puts in one reply.
+      if (absl::IsFailedPrecondition(contents.status()) && std::exchange(step, 1) > 1) continue;
       if (!contents.ok()) return contents.status();
-      for (size_t i = 0; i < contents->size(); ++i) {
-        Add(keys[first + i], (*contents)[i], (*ttls)[first + i]);
+      for (const KeyContent& content : *contents) {
+        Add(keys[done], content, (*ttls)[done]);
+        ++done;
       }
     }
     if (format_ == Format::kJson) return std::exchange(json_lines_, "");

@@ -108,6 +108,11 @@ TEST_F(ClientTest, AttemptJoinsLimitsIntoOneRequest) {
   EXPECT_EQ(reply.retry_after, 250ms);
 }
 
+TEST_F(ClientTest, RepliesThatArriveInOneReadAreAllTaken) {
+  auto request = server_.Answer(":5\r\n:-1\r\n");
+  EXPECT_THAT(Connect().ReadTtls(Keys{"a", "b"}).value(), ElementsAre(5ms, std::nullopt));
+}
+
 TEST_F(ClientTest, AReplyOfTheWrongShapeIsAnError) {
   auto request = server_.Answer("*1\r\n:1\r\n");
   EXPECT_EQ(Connect().AddWithin("k", 1, {.max = 3}).status().code(), StatusCode::kUnknown);

@@ -133,6 +133,12 @@ def test_list_shows_every_kind_of_key(hit):
         'c    (limit)                     1d 0h\n')
 
 
+def test_list_copes_with_values_too_large_for_one_reply(hit):
+    for number in range(7):
+        hit("set", f"k{number}", "-", stdin=b"x" * 16_000_000)
+    assert len(hit.on_terminal("list").splitlines()) == 8
+
+
 def test_a_limit_allows_its_max_and_says_when_to_retry(hit):
     assert hit("limit", "a", "3", "1h", "--peek") == b"3\n"
     assert hit("limit", "a", "3", "1h", "--cost", "2") == b"1\n"
