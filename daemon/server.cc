@@ -67,6 +67,7 @@ absl::Status Server::Run() {
 }
 
 void Server::EndTurn() {
+  connections_.SendReady();
   if (state_.store.WouldSyncInPlace() &&
       gathering_.ShouldWait(connections_.holding_count(), state_.clock.Now())) {
     return WakeAt(Instant());

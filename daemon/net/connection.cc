@@ -56,7 +56,9 @@ void Connection::OnEvent(int status, int events) {
       Watch(watched_events_ & ~UV_READABLE);
     }
   }
-  Settle();
+  const bool has_short_reply =
+      !outbox_.empty() && !outbox_.has_held() && buffer_bytes() <= kKeepBytes;
+  has_short_reply ? owner_.SettleWithOthers(*this) : Settle();
 }
 
 bool Connection::ReadInto(ByteBuffer& buffer, size_t max_bytes) {

@@ -94,6 +94,17 @@ size_t Connections::read_bytes() const {
                     kMaxReadBytes);
 }
 
+void Connections::SettleWithOthers(Connection& connection) {
+  constexpr size_t kGroup = 16;
+  ready_.push_back(&connection);
+  if (ready_.size() >= kGroup) SendReady();
+}
+
+void Connections::SendReady() {
+  for (Connection* connection : ready_) connection->Settle();
+  ready_.clear();
+}
+
 void Connections::ListAsHolding(Connection& connection) {
   if (!std::exchange(connection.listed_as_holding_, true)) holding_.push_back(&connection);
 }

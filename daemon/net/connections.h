@@ -40,6 +40,8 @@ class Connections {
 
   void Accept(Descriptor socket, const SessionFactory& make_session);
 
+  // Call it before Store::EndTurn(), which may wait for a sync.
+  void SendReady();
   // Call it after Store::EndTurn(). Returns whether it ran commands, which need another turn.
   bool EndTurn();
 
@@ -56,6 +58,8 @@ class Connections {
   // Less while much input is parked, so that any number of clients can wait for the store.
   size_t read_bytes() const;
 
+  // Replies that leave together wake a client that serves several connections once, not for each.
+  void SettleWithOthers(Connection& connection);
   void ListAsHolding(Connection& connection);
   void ListAsWaiting(Connection& connection) { waiting_.push_back(&connection); }
   void ListToContinue(Connection& connection);
@@ -75,6 +79,7 @@ class Connections {
   ConnectionStats& stats_;
 
   std::vector<std::unique_ptr<Connection>> all_;
+  std::vector<Connection*> ready_;
   std::vector<Connection*> holding_;
   std::vector<Connection*> releasing_;
   std::deque<Connection*> waiting_;

@@ -54,9 +54,8 @@ class Keyspace {
   Slot Read(const Key& key) {
     Entry* entry = Use(key);
     if (entry == nullptr) return {key, nullptr, {}};
-    Slot slot{key, entry, entry->value()};
-    if (slot.value.IsExpiredAt(now_ms_)) slot.value = {};
-    return slot;
+    if (entry->has_attributes && entry->value().IsExpiredAt(now_ms_)) return {key, entry, {}};
+    return {key, entry, entry->value()};
   }
 
   // These four need Store::AdmitWrite(). An absent value deletes the key.

@@ -16,16 +16,18 @@ class FrameBuilder {
   FrameBuilder() { Restart(); }
 
   size_t size_bytes() const { return bytes_.size(); }
+  size_t change_count() const { return change_count_; }
   bool empty() const { return bytes_.size() == Frame::kHeaderBytes; }
 
   void AddSet(const Key& key, const Value& value) {
-    Forget(key);
+    NoteOtherChange(key);
     bytes_.EndAt(PutSetRecord(RoomFor(key.name.size() + value.bytes.size()), key, value));
   }
 
   // With `repeated`, the caller knows that this frame already changes the key. Later increments
   // of it then share this record, until a number in it needs another byte.
   void AddIncrement(const Key& key, const Value& value, int64_t delta, bool repeated) {
+    ++change_count_;
     if (repeated && Merge(key, value, delta)) return;
     char* record = RoomFor(key.name.size());
     char* outcome = PutIncrementKey(record, key);
@@ -41,7 +43,7 @@ class FrameBuilder {
 
   // `base` is the bytes that the key had.
   void AddSplice(const Key& key, std::string_view base, const Kept& kept, const Value& tail) {
-    Forget(key);
+    NoteOtherChange(key);
     bytes_.EndAt(
         PutSpliceRecord(RoomFor(key.name.size() + tail.bytes.size()), key, base, kept, tail));
   }
@@ -78,11 +80,15 @@ class FrameBuilder {
     bytes_.Clear(kKeepBytes);
     bytes_.EndAt(bytes_.Room(Frame::kHeaderBytes) + Frame::kHeaderBytes);
     ++epoch_;
+    change_count_ = 0;
   }
 
   char* RoomFor(size_t bytes) { return bytes_.Room(bytes + kMaxRecordOverheadBytes); }
   Shared& SlotOf(const Key& key) { return shared_[key.hash % shared_.size()]; }
-  void Forget(const Key& key) { SlotOf(key).epoch = 0; }
+  void NoteOtherChange(const Key& key) {
+    SlotOf(key).epoch = 0;
+    ++change_count_;
+  }
 
   bool Merge(const Key& key, const Value& value, int64_t delta) {
     Shared& shared = SlotOf(key);
@@ -102,6 +108,7 @@ class FrameBuilder {
   }
 
   ByteBuffer bytes_;
+  size_t change_count_ = 0;
   uint64_t epoch_ = 0;
   std::array<Shared, 2048> shared_;
 };

@@ -20,7 +20,9 @@ constexpr uint64_t kMaxReserveBytes = uint64_t{16} << 20;
 // synced in place, for as long as the disk has lately been quick.
 constexpr Duration kQuickSync = std::chrono::milliseconds(1);
 constexpr int kQuickSyncsNeeded = 8;
-constexpr size_t kMaxInPlaceBytes = size_t{32} << 10;
+constexpr size_t kMaxInPlaceBytes = size_t{128} << 10;
+// With more, the next frame takes long enough to build that it pays to sync meanwhile.
+constexpr size_t kMaxInPlaceChanges = 2000;
 
 }  // namespace
 
@@ -83,7 +85,8 @@ Frame GroupCommit::CloseFrame() {
 
 bool GroupCommit::WouldSyncInPlace() const {
   return !sync_interval_ && !job_running_ && !rotating() && quick_syncs_ >= kQuickSyncsNeeded &&
-         !frame_.empty() && frame_.size_bytes() <= kMaxInPlaceBytes;
+         !frame_.empty() && frame_.size_bytes() <= kMaxInPlaceBytes &&
+         frame_.change_count() <= kMaxInPlaceChanges;
 }
 
 void GroupCommit::StartJob() {

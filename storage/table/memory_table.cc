@@ -35,7 +35,26 @@ size_t MemoryTable::memory_bytes() const {
   return bytes;
 }
 
+void MemoryTable::PrefetchBlocks(std::span<const Key> keys) const {
+  constexpr size_t kLineBytes = 64;
+  for (const Key& key : keys) {
+    const Entry* entry = Find(key);
+    if (entry == nullptr || !entry->has_block()) continue;
+    const char* start = reinterpret_cast<const char*>(entry->block);
+    for (size_t line = 0; line < 3; ++line) PrefetchLine(start + line * kLineBytes);
+  }
+}
+
 Entry& MemoryTable::Reshape(const Key& key, Entry* entry, const Value& value) {
+  if (entry != nullptr && entry->has_block() && entry->kind == value.kind &&
+      entry->block->capacity == value.bytes.size() && !value.bytes.empty() &&
+      (entry->has_attributes || value.attributes.empty())) {
+    std::memmove(entry->block->room(), value.bytes.data(), value.bytes.size());
+    entry->block->offset = 0;
+    entry->block->size = value.bytes.size();
+    SetAttributes(*entry, value.attributes);
+    return *entry;
+  }
   // First, because `value` may borrow the block that is about to be freed.
   Block* block = value.kind > Kind::kCounter ? MakeBlock(value.bytes, value.bytes.size()) : nullptr;
   const bool with_attributes = !value.attributes.empty();

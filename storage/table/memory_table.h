@@ -36,6 +36,7 @@ class MemoryTable {
   void Prefetch(std::span<const Key> keys) const {
     for (const Key& key : keys) indexes_[key.space].PrefetchBucket(key.hash);
     for (const Key& key : keys) indexes_[key.space].PrefetchEntry(arena_, key);
+    if (block_bytes_ > 0) PrefetchBlocks(keys);
   }
 
   Entry* Find(const Key& key) const {
@@ -84,6 +85,7 @@ class MemoryTable {
     return indexes_[key.space].Find(
         key.hash, [&](EntryRef ref) { return SameBytes(arena_.At(ref)->name(), key.name); });
   }
+  void PrefetchBlocks(std::span<const Key> keys) const;
   Entry& Reshape(const Key& key, Entry* entry, const Value& value);
   EntryRef PushAbsent(const Key& key, bool with_attributes);
   Block* MakeBlock(std::string_view bytes, size_t capacity);

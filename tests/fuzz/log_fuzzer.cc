@@ -37,6 +37,14 @@ std::string WriteFrames(Decoder& in, std::vector<LogPosition>& ends) {
   return file;
 }
 
+const Totals& EmptyTotals(const DataFolder& folder) {
+  static Totals totals(folder, size_t{1} << 20);
+  static const bool kCreated =
+      folder.files().MakeDirectory(folder.totals_dir()).ok() && totals.Create().ok();
+  Require(kCreated);
+  return totals;
+}
+
 void Fuzz(std::string_view input) {
   static const ScratchFolder kScratch;
   const DataFolder& folder = kScratch.folder;
@@ -62,7 +70,7 @@ void Fuzz(std::string_view input) {
   MemoryTable changes(size_t{32} << 10);
   TotalsState state{kHeader.store_id, kStart};
   const absl::Status replayed =
-      Replay(folder, Totals(folder, 0), extent->end, SIZE_MAX, changes, state);
+      Replay(folder, EmptyTotals(folder), extent->end, SIZE_MAX, changes, state);
   Require(replayed.ok() ? state.position == extent->end : absl::IsDataLoss(replayed));
   Require(SortEntries(changes).size() == changes.size());
 }
