@@ -31,6 +31,11 @@ inline bool IsWord(std::string_view argument, std::string_view lower_case) {
   });
 }
 
+inline bool HasWord(Arguments arguments, std::string_view lower_case) {
+  return std::ranges::any_of(arguments,
+                             [&](std::string_view each) { return IsWord(each, lower_case); });
+}
+
 inline std::optional<Space> ParseDatabase(std::string_view text) {
   const std::optional<int64_t> number = ParseInteger(text);
   return number && *number >= 0 && *number < kDatabaseCount ? std::optional<Space>(*number)

@@ -73,7 +73,8 @@ bool ReadNumber(Reply& reply, std::string_view what, const Text& text, Number& n
   return parsed.has_value();
 }
 
-void ReplyResult(Reply& reply, const BoundedResult<int64_t>& result) {
+void ReplyResult(Call& call, const BoundedResult<int64_t>& result) {
+  Reply& reply = call.reply;
   if (result.outcome == AddOutcome::kOverflow)
     return reply.Error("ERR applied increment would overflow");
   if (result.outcome != AddOutcome::kAdded) return ReplyNotAdded(reply, result.outcome);
@@ -82,7 +83,9 @@ void ReplyResult(Reply& reply, const BoundedResult<int64_t>& result) {
   reply.Integer(result.applied);
 }
 
-void ReplyResult(Reply& reply, const BoundedResult<long double>& result) {
+void ReplyResult(Call& call, const BoundedResult<long double>& result) {
+  Reply& reply = call.reply;
+  if (result.outcome == AddOutcome::kOverQuota) return ReplyOverQuota(call);
   if (result.outcome == AddOutcome::kOverflow) return reply.Error("ERR value cannot be Infinity");
   if (result.outcome != AddOutcome::kAdded) {
     return reply.Error(result.outcome == AddOutcome::kWrongType ? kWrongType : kNotAFloat);
@@ -113,7 +116,7 @@ void IncrExBy(Call& call, const IncrExOptions& options, const Text& delta) {
   const std::optional<ExpiryChange> expiry = options.expiry.Read(call);
   if (!expiry) return;
   add.expiry = {options.only_if_none ? Action::kSetIfNone : expiry->action, expiry->at_ms};
-  ReplyResult(reply, AddWithin(call.keyspace, call.keys[0], add));
+  ReplyResult(call, AddWithin(call.keyspace, call.keys[0], add));
 }
 
 void IncrEx(Call& call) {
@@ -129,18 +132,23 @@ void IncrByFloat(Call& call) {
   if (result.outcome == AddOutcome::kOverflow || !result.in_bounds) {
     return call.reply.Error("ERR increment would produce NaN or Infinity");
   }
-  if (result.outcome != AddOutcome::kAdded) return ReplyResult(call.reply, result);
+  if (result.outcome != AddOutcome::kAdded) return ReplyResult(call, result);
   call.reply.String(FormatFloat(result.total));
 }
+
+bool IsByFloat(Arguments arguments, bool /*under_once*/) {
+  return HasWord(arguments.subspan(2), "byfloat");
+}
+bool Always(Arguments /*arguments*/, bool /*under_once*/) { return true; }
 
 // The result, and under HIT.ONCE the two numbers of the reply.
 static_assert(3 * kMaxFloatTextBytes <= Command::kMaxUnstatedBytes);
 
 constexpr std::array kCommands = {
-    Command{"increx", -2, Command::kWrite | Command::kLogsMore, kOneKey, IncrEx,
-            "Adds to a counter within bounds, and sets its expiry."},
-    Command{"incrbyfloat", 3, Command::kWrite | Command::kLogsMore, kOneKey, IncrByFloat,
-            "Adds a decimal number to a value."},
+    Command{"increx", -2, Command::kWrite, kOneKey, IncrEx,
+            "Adds to a counter within bounds, and sets its expiry.", nullptr, IsByFloat},
+    Command{"incrbyfloat", 3, Command::kWrite, kOneKey, IncrByFloat,
+            "Adds a decimal number to a value.", nullptr, Always},
 };
 
 }  // namespace

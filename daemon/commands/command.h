@@ -74,12 +74,11 @@ struct Command {
     kNone = 0,
     kRead = 1 << 0,
     kWrite = 1 << 1,
-    kLogsMore = 1 << 2,      // Up to kMaxUnstatedBytes that are not among its arguments.
-    kSelects = 1 << 3,       // Its argument is the database of the commands after it.
-    kWrapsCommand = 1 << 4,  // Its arguments are a writer, a sequence and another command.
-    kSuspends = 1 << 5,      // It answers later, and so cannot be part of a transaction.
-    kNeverQueued = 1 << 6,   // It runs at once, even inside MULTI.
-    kRunsQueue = 1 << 7,     // It needs what the queued commands need.
+    kSelects = 1 << 2,       // Its argument is the database of the commands after it.
+    kWrapsCommand = 1 << 3,  // Its arguments are a writer, a sequence and another command.
+    kSuspends = 1 << 4,      // It answers later, and so cannot be part of a transaction.
+    kNeverQueued = 1 << 5,   // It runs at once, even inside MULTI.
+    kRunsQueue = 1 << 6,     // It needs what the queued commands need.
   };
   // A long float, or an old value that HIT.ONCE is to remember.
   static constexpr size_t kMaxUnstatedBytes = size_t{16} << 10;
@@ -94,6 +93,8 @@ struct Command {
   std::string_view summary;
   // While writes are refused, this may still answer. It returns whether it has.
   bool (*run_without_writing)(Call&) = nullptr;
+  // Whether it may log up to kMaxUnstatedBytes that are not among its arguments.
+  bool (*logs_more)(Arguments arguments, bool under_once) = nullptr;
 };
 
 // Each file of commands has one table.

@@ -16,6 +16,7 @@ void Multi(Call& call) {
 // The session has parsed the queue, fetched its keys and had it admitted.
 void RunQueued(Call& call) {
   const RequestBatch& queued = call.server.queued_batch;
+  const size_t offset = call.reply.offset();
   call.reply.Array(queued.requests().size());
   for (const Request& request : queued.requests()) {
     Call inner{queued.ArgumentsOf(request),
@@ -25,6 +26,7 @@ void RunQueued(Call& call) {
                call.client,
                call.server};
     request.command->run(inner);
+    call.reply.Bound(offset);
   }
 }
 

@@ -12,6 +12,7 @@ namespace hitd::daemon {
 namespace {
 
 constexpr size_t kKeepBytes = size_t{32} << 10;
+constexpr size_t kMaxDiscardedBytes = size_t{16} << 20;
 
 }  // namespace
 
@@ -33,6 +34,7 @@ bool Connection::wants_input() const {
 }
 
 size_t Connection::parked_bytes() const {
+  if (client_gone_ && is_behind()) return input_.capacity() + backlog_bytes_;
   const bool is_parked = state_ == Session::State::kSuspended ||
                          state_ == Session::State::kWaitingToWrite ||
                          state_ == Session::State::kYielded;
@@ -89,7 +91,12 @@ void Connection::Receive() {
 void Connection::ReceiveIntoBacklog() {
   ByteBuffer& shared = owner_.read_buffer();
   shared.Truncate(0);
-  if (!ReadInto(shared, owner_.read_bytes()) || discarding_) return;
+  if (!ReadInto(shared, owner_.read_bytes())) return;
+  if (discarding_) {
+    // One that only ever writes has to find out.
+    if ((discarded_bytes_ += shared.size()) > kMaxDiscardedBytes) CutOff();
+    return;
+  }
   if (backlog_.empty() || backlog_.back().size() >= owner_.read_bytes()) backlog_.emplace_back();
   backlog_.back() += shared.view();
   backlog_bytes_ += shared.size();
@@ -117,12 +124,20 @@ void Connection::DropRequests() {
 void Connection::Run(std::string_view input) {
   const Session::Progress progress = session_->Run(input);
   state_ = progress.state;
+  if (state_ == Session::State::kOverflowed) {
+    CutOff();
+    state_ = Session::State::kYielded;
+  }
   if (state_ == Session::State::kEnded) {
     DropRequests();
   } else if (input_.empty()) {
     input_.Append(input.substr(progress.consumed_bytes));
   } else {
     input_.RemovePrefix(progress.consumed_bytes);
+    if (input_.capacity() > 4 * std::max(input_.size(), Connections::kMaxReadBytes)) {
+      const ByteBuffer outsized = std::exchange(input_, {});
+      input_.Append(outsized.view());
+    }
   }
   if (state_ == Session::State::kWaitingToWrite) owner_.ListAsWaiting(*this);
 }
@@ -188,17 +203,25 @@ void Connection::FreeEmptyBuffers(size_t keep_bytes) {
 
 void Connection::StopReading() { shutdown(socket_.get(), SHUT_RD); }
 
-void Connection::DropReplies() {
+void Connection::CutOff() {
   shutdown(socket_.get(), SHUT_RDWR);
   client_gone_ = true;
   send_blocked_ = false;
   session_->NoteClientGone();
   outbox_.Clear();
+}
+
+void Connection::DropReplies() {
+  CutOff();
   Settle();
 }
 
 void Connection::Evict(std::string_view reason) {
-  if (outbox_.capacity_bytes() > request_bytes() - parked_bytes()) return DropReplies();
+  // Requests that wait only because replies are unread can all run once those are dropped.
+  if ((is_behind() && !client_gone_) ||
+      outbox_.capacity_bytes() > request_bytes() - parked_bytes()) {
+    return DropReplies();
+  }
   DropRequests();
   // Otherwise the error would pass for the reply to a command that is still running.
   if (state_ != Session::State::kSuspended) session_->Reject(reason);

@@ -51,6 +51,8 @@ class Connection {
   size_t request_bytes() const {
     return input_.capacity() + backlog_bytes_ + session_->held_bytes();
   }
+  // Requests have piled up behind replies that the client did not read.
+  bool is_behind() const { return state_ == Session::State::kWaitingToSend || !backlog_.empty(); }
   bool wants_input() const;
   bool can_continue() const;
 
@@ -60,6 +62,7 @@ class Connection {
   void ReceiveIntoBacklog();
   void Continue();
   void DropRequests();
+  void CutOff();
   void Run(std::string_view input);
   void Resume();
   void Send();
@@ -74,6 +77,7 @@ class Connection {
   ByteBuffer input_;
   std::list<std::string> backlog_;  // What came after `input_`, while that could not run.
   size_t backlog_bytes_ = 0;
+  size_t discarded_bytes_ = 0;
   Outbox outbox_;
   std::unique_ptr<Session> session_;
   Session::State state_ = Session::State::kReading;

@@ -14,6 +14,7 @@ class Session {
     kWaitingToWrite,  // Run it again once MayWrite().
     kWaitingToSend,   // Run it again once its replies have mostly left.
     kYielded,         // Run it again once the other clients have had their turn.
+    kOverflowed,  // A reply could not be kept. The client must be cut off, and the rest still run.
     kEnded,
   };
   struct Progress {

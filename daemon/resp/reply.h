@@ -23,7 +23,13 @@ class Reply {
   Format format() const { return format_; }
   void set_format(Format format) { format_ = format; }
   uint64_t error_count() const { return error_count_; }
-  // Whether that has happened since the last call.
+  // For a reply of many parts: once it is too large, this drops all of it from `offset` on.
+  void Bound(size_t offset) {
+    overflowed_ |= out_.size() > max_bytes_;
+    if (overflowed_) out_.Truncate(offset);
+  }
+  size_t offset() const { return out_.size(); }
+  // Whether a reply has been too large since the last call.
   bool TakeOverflow() { return std::exchange(overflowed_, false); }
 
   void Ok() { Status("OK"); }

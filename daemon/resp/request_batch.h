@@ -54,10 +54,10 @@ class RequestBatch {
   size_t MaxRecordBytes(const Request& request) const {
     const Command& command = *request.command;
     if (!command.Has(Command::kWrite)) return 0;
-    const bool logs_more =
-        command.Has(Command::kWrapsCommand)
-            ? FindCommand(ArgumentsOf(request)[kWrappedCommandAt])->Has(Command::kLogsMore)
-            : command.Has(Command::kLogsMore);
+    const bool wraps = command.Has(Command::kWrapsCommand);
+    const Arguments arguments = ArgumentsOf(request).subspan(wraps ? kWrappedCommandAt : 0);
+    const Command& inner = wraps ? *FindCommand(arguments[0]) : command;
+    const bool logs_more = inner.logs_more != nullptr && inner.logs_more(arguments, wraps);
     return request.end - request.begin +
            std::max(request.key_count, 1U) * Keyspace::kMaxLoggedBytesPerKey +
            (logs_more ? Command::kMaxUnstatedBytes : 0);

@@ -123,7 +123,8 @@ void RespSession::ReplyTooLarge(const Mark& mark, bool changed_nothing) {
   if (changed_nothing) return reply_.Error("ERR " + problem);
   // An error would say that nothing had changed.
   spdlog::warn("disconnected a client: {}", problem);
-  state_ = State::kEnded;
+  ++server_.connections.evicted;
+  state_ = State::kOverflowed;
 }
 
 void RespSession::EndReply(const Mark& mark) {

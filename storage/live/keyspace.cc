@@ -97,6 +97,7 @@ uint64_t Keyspace::value_bytes() const {
 bool Keyspace::HasRoomFor(uint64_t more_bytes) {
   if (more_bytes == 0 || value_bytes() + more_bytes <= values_quota_bytes_) return true;
   DependOnEverything();
+  quota_refused_ = true;
   return false;
 }
 

@@ -87,6 +87,8 @@ class Keyspace {
 
   // Whether the values that are not counters may grow by that much.
   bool HasRoomFor(uint64_t more_bytes);
+  // Whether it has said no since the last call.
+  bool TakeQuotaRefusal() { return std::exchange(quota_refused_, false); }
   uint64_t value_bytes() const;
   uint64_t values_quota_bytes() const { return values_quota_bytes_; }
 
@@ -186,6 +188,7 @@ class Keyspace {
   Censuses censuses_;
   uint32_t recounted_spaces_ = 0;
   uint64_t values_quota_bytes_;
+  bool quota_refused_ = false;
   int64_t earliest_expiry_ms_ = kNoExpiry;
   uint64_t version_count_ = 0;
   Watches watches_;

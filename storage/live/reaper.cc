@@ -42,6 +42,18 @@ Instant Reaper::BeginPassIfDue() {
   if (wait_ms > 0 || now < rested_at_) {
     return std::max(rested_at_, now + milliseconds(std::max<int64_t>(wait_ms, 0)));
   }
+  // Too much is unfolded for a pass to see anything new. The next compaction will do, unless
+  // somebody needs the room now.
+  if (const uint64_t reachable = scanner_.reachable_sequence();
+      reachable <= sequence_ && reachable < store_.last_sequence()) {
+    if (!keyspace.TakeQuotaRefusal()) return kNever;
+    waiting_for_job_ = true;
+    store_.Compact([this](const absl::Status& status) {
+      waiting_for_job_ = false;
+      if (!status.ok()) EndPass(kMinRest);
+    });
+    return kNever;
+  }
   space_ = 0;
   next_name_.clear();
   earned_rest_ = {};

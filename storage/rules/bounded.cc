@@ -10,6 +10,8 @@
 namespace hitd {
 namespace {
 
+constexpr size_t kOrdinaryFloatBytes = 64;
+
 // `Wide` holds any sum of two `Number`s, if only as an infinity.
 template <typename Wide, typename Number>
 BoundedResult<Number> Bound(Number old, const BoundedAdd<Number>& add) {
@@ -54,7 +56,12 @@ BoundedResult<long double> AddWithin(Keyspace& keyspace, const Key& key,
   const BoundedResult<long double> result = Bound<long double>(*old, add);
   if (result.outcome != AddOutcome::kAdded || !result.in_bounds) return result;
   const std::string text = FormatFloat(result.total);
-  Put(keyspace, slot, ValueOfText(text, AfterChange(keyspace, slot.value, add.expiry)));
+  const Value value = ValueOfText(text, AfterChange(keyspace, slot.value, add.expiry));
+  // A float of an ordinary length is an increment, and those go on past the quota.
+  if (text.size() > kOrdinaryFloatBytes && !keyspace.HasRoomFor(Growth(slot.value, value))) {
+    return {AddOutcome::kOverQuota};
+  }
+  Put(keyspace, slot, value);
   return result;
 }
 

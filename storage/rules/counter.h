@@ -9,7 +9,7 @@
 namespace hitd {
 
 // Anything but kAdded means that nothing changed.
-enum class AddOutcome { kAdded, kOverflow, kNotACounter, kWrongType };
+enum class AddOutcome { kAdded, kOverflow, kNotACounter, kWrongType, kOverQuota };
 
 struct AddResult {
   AddOutcome outcome;

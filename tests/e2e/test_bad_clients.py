@@ -113,17 +113,37 @@ def test_one_way_clients_are_counted_at_the_cap(start_daemon):
             wait_until(lambda: staying.call("GET", "k") == b"1001")
 
 
-def test_one_that_never_reads_is_cut_off_and_still_counted(start_daemon):
+@pytest.mark.parametrize("start, line", [
+    (b"", b"INCR k\n"),
+    (b"", b"INCRBYFLOAT k 1\n"),
+    (b"SET v " + b"v" * 1000 + b"\n" + b"GET v\n" * 1000, b"INCR k\n"),
+], ids=["integer replies", "string replies", "behind large replies"])
+def test_one_that_never_reads_is_cut_off_and_still_counted(start_daemon, start, line):
     daemon = start_daemon("--memory", "64MiB")
     with daemon.connect() as deaf, daemon.connect() as other:
+        deaf.send(start)
         written = 0
         with pytest.raises((BrokenPipeError, ConnectionResetError)):
             while True:
-                written += deaf.socket.send(b"INCR k\n" * 10_000)
-                assert int(other.info()["client_buffer_bytes"]) <= 12 * MIB
+                written += deaf.socket.send(line[written % len(line):] + line * 5000)
+                assert int(other.info()["client_buffer_bytes"]) <= 13 * MIB
         wait_until(lambda: other.info()["connected_clients"] == "1")
-        assert other.call("GET", "k") == b"%d" % (written // len(b"INCR k\n"))
-    assert "buffers are over their limit of 12 MiB" in daemon.log()
+        assert other.call("GET", "k") == b"%d" % (written // len(line))
+    assert "disconnected a client" in daemon.log() and "over the" in daemon.log()
+
+
+def test_a_transaction_with_endless_replies_runs_but_is_not_answered(start_daemon):
+    daemon = start_daemon("--memory", "64MiB")
+    with daemon.connect() as client:
+        client.pipeline([("MULTI",), *[("COMMAND",)] * 5000, ("INCR", "k")])
+        client.send(encode("EXEC"))
+        assert client.is_closed()
+    assert daemon.call("GET", "k") == b"1"
+
+
+def test_a_transaction_reserves_no_more_disk_than_it_needs(daemon, client):
+    client.pipeline([("MULTI",), *[("SET", i, "v") for i in range(5000)], ("EXEC",)])
+    assert sum(segment.stat().st_blocks * 512 for segment in daemon.segments()) < 4 * MIB
 
 
 def test_unfinished_requests_cannot_fill_the_memory(start_daemon):

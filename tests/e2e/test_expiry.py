@@ -63,3 +63,17 @@ def test_a_counter_starts_afresh_after_its_expiry(daemon):
     assert daemon.call("INCR", "k") == 1
     crash(daemon)
     assert (daemon.call("GET", "k"), daemon.call("TTL", "k")) == (b"1", -1)
+
+
+def test_a_full_quota_hurries_the_reaping_of_values_that_are_not_compacted(start_daemon):
+    daemon = start_daemon("--memory", "64MiB", "--values-quota", "4MiB", "--compact-every", "1h")
+    with daemon.connect() as client:
+        client.pipeline(("SET", i, bytes(100_000), "PX", 300) for i in range(41))
+        wait_until(lambda: client.call("SET", "late", bytes(1_000_000)) == "OK")
+
+
+def test_only_floats_of_an_ordinary_length_go_on_past_the_quota(start_daemon):
+    with start_daemon("--values-quota", "100").connect() as client:
+        assert client.call("SET", "filler", bytes(100)) == "OK"
+        assert client.call("INCRBYFLOAT", "short", "1.5") == b"1.5"
+        assert client.call("INCRBYFLOAT", "long", "1e4000").startswith("OOM")

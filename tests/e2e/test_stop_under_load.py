@@ -1,4 +1,5 @@
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -54,3 +55,16 @@ def test_a_client_that_never_reads_cannot_hold_up_the_stop(daemon, client):
     client.send(b"INCR k\n" * 200_000)
     daemon.stop()
     assert daemon.start().call("GET", "k") == b"200000"
+
+
+def test_a_client_that_reads_slowly_gets_every_reply(daemon, client):
+    count = 200_000
+    client.send(b"INCR k\n" * count)
+    daemon.process.terminate()
+    replies = 0
+    # About four seconds in all, which is longer than a stop waits for one that reads nothing.
+    while chunk := client.reader.read(1 << 16):
+        replies += chunk.count(b"\n")
+        time.sleep(0.15)
+    assert replies == count
+    assert daemon.process.wait(PATIENCE_S) == 0
