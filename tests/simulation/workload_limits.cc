@@ -99,6 +99,36 @@ Rule PickRule(Random& random, KeyId id) {
   return {id, max, window_ms, is_calendar};
 }
 
+// Returns whether the key holds something else, which the result must then say.
+bool CheckOtherKind(const Value& value, const EventList& list, const LimitResult& result) {
+  if (!value.exists() || value.kind == list.kind()) return false;
+  Require(result.outcome == (value.is_limit() ? Outcome::kOtherKindOfWindow : Outcome::kNotALimit),
+          "a limit takes a key of another kind");
+  return true;
+}
+
+// Returns whether the action is allowed.
+bool CheckAnswer(const std::vector<EventList>& lists, int64_t cost, bool peek,
+                 const LimitResult& result) {
+  int64_t remaining = INT64_MAX;
+  int64_t retry_after_ms = 0;
+  for (const EventList& list : lists) {
+    remaining = std::min(remaining, list.remaining());
+    retry_after_ms = std::max(retry_after_ms, list.RetryAfterMs(cost));
+  }
+  const bool allowed = remaining >= cost;
+  Require(result.outcome == (allowed ? Outcome::kAllowed : Outcome::kDenied) &&
+              result.remaining == remaining - (allowed && !peek ? cost : 0) &&
+              result.retry_after_ms == retry_after_ms,
+          "a limit gives the wrong answer");
+  return allowed;
+}
+
+void CountRareChanges(Journal& journal, const EventList& list, const Value& stored) {
+  if (list.has_future()) journal.Count("limits with events ahead of the clock");
+  if (stored.bytes.size() > Keyspace::kMaxRewrittenBytes) journal.Count("changes of a long limit");
+}
+
 }  // namespace
 
 Command Workload::Limit() {
@@ -122,34 +152,16 @@ Command Workload::Limit() {
     }
     const LimitResult result = ApplyLimits(keyspace, {limits, cost, peek});
 
-    int64_t remaining = INT64_MAX;
-    int64_t retry_after_ms = 0;
     for (size_t i = 0; i < rules.size(); ++i) {
-      const Value value = mirror_.Read(keyspace, rules[i].id);
-      if (value.exists() && value.kind != lists[i].kind()) {
-        return Require(result.outcome ==
-                           (value.is_limit() ? Outcome::kOtherKindOfWindow : Outcome::kNotALimit),
-                       "a limit takes a key of another kind");
-      }
-      remaining = std::min(remaining, lists[i].remaining());
-      retry_after_ms = std::max(retry_after_ms, lists[i].RetryAfterMs(cost));
+      if (CheckOtherKind(mirror_.Read(keyspace, rules[i].id), lists[i], result)) return;
     }
-    const bool allowed = remaining >= cost;
-    Require(result.outcome == (allowed ? Outcome::kAllowed : Outcome::kDenied) &&
-                result.remaining == remaining - (allowed && !peek ? cost : 0) &&
-                result.retry_after_ms == retry_after_ms,
-            "a limit gives the wrong answer");
+    const bool allowed = CheckAnswer(lists, cost, peek, result);
     journal_.Count(allowed ? "actions that limits allowed" : "actions that limits denied");
-    if (peek) return;
-
-    for (size_t i = 0; i < rules.size(); ++i) {
+    for (size_t i = 0; i < rules.size() && !peek; ++i) {
       if (allowed) lists[i].Count(cost);
       if (!allowed && !lists[i].MustBeRewritten()) continue;
       mirror_.Write(rules[i].id, lists[i].AsValue());
-      if (lists[i].has_future()) journal_.Count("limits with events ahead of the clock");
-      if (keyspace.Read(limits[i].key).value.bytes.size() > Keyspace::kMaxRewrittenBytes) {
-        journal_.Count("changes of a long limit");
-      }
+      CountRareChanges(journal_, lists[i], keyspace.Read(limits[i].key).value);
     }
   };
   return {"limit", ids, run, !peek};
