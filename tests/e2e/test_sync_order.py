@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PATIENCE_S, encode, wait_until
+from harness import PATIENCE_S, clean_environment, encode, wait_until
 
 
 @contextmanager
@@ -80,9 +80,12 @@ def test_a_slow_sync_holds_up_only_the_replies_that_depend_on_it(daemon, client)
             assert [client.read(), dependent.read()] == [2, b"2"]
 
 
-def test_a_failed_sync_is_never_answered_or_retried(daemon, client):
-    assert client.call("INCR", "a") == 1
-    with traced(daemon, "-e", "inject=fdatasync:error=EIO:when=1") as calls:
+def test_a_failed_sync_is_never_answered_or_retried(start_daemon):
+    # It exits while it is traced, and LeakSanitizer needs ptrace for itself.
+    daemon = start_daemon(env=clean_environment(ASAN_OPTIONS="detect_leaks=0"))
+    assert daemon.call("INCR", "a") == 1
+    failing = "inject=fdatasync:error=EIO:when=1"
+    with daemon.connect() as client, traced(daemon, "-e", failing) as calls:
         client.send(encode("INCR", "a"))
         assert client.is_closed()
         assert daemon.process.wait(PATIENCE_S) == 2
