@@ -150,7 +150,7 @@ def test_unfinished_requests_cannot_fill_the_memory(start_daemon):
     daemon = start_daemon("--memory", "64MiB")
     unfinished = encode("DEL", *[bytes(10_000)] * 300)[:-1]
     with ExitStack() as stack:
-        hogs = [stack.enter_context(daemon.connect()) for _ in range(4)]
+        hogs = [stack.enter_context(daemon.connect()) for _ in range(5)]
         for hog in hogs:
             try:
                 hog.send(unfinished)
