@@ -37,12 +37,14 @@ std::string WriteFrames(Decoder& in, std::vector<LogPosition>& ends) {
   return file;
 }
 
+// Never closed: at exit, RocksDB's own statics may be gone first.
 const Totals& EmptyTotals(const DataFolder& folder) {
-  static Totals totals(folder, size_t{1} << 20);
-  static const bool kCreated =
-      folder.files().MakeDirectory(folder.totals_dir()).ok() && totals.Create().ok();
-  Require(kCreated);
-  return totals;
+  static const Totals* const kTotals = [&] {
+    auto* totals = new Totals(folder, size_t{1} << 20);
+    Require(folder.files().MakeDirectory(folder.totals_dir()).ok() && totals->Create().ok());
+    return totals;
+  }();
+  return *kTotals;
 }
 
 void Fuzz(std::string_view input) {
