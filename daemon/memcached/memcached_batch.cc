@@ -4,6 +4,8 @@
 #include <array>
 #include <charconv>
 
+#include "storage/encoding/coding.h"
+
 namespace hitd::daemon {
 namespace {
 
@@ -55,7 +57,7 @@ bool IsStorage(Verb verb) { return verb >= Verb::kSet && verb <= Verb::kCas; }
 
 }  // namespace
 
-MemcachedBatch::Rest MemcachedBatch::Fill(std::string_view input) {
+[[gnu::flatten]] MemcachedBatch::Rest MemcachedBatch::Fill(std::string_view input) {
   keys_.clear();
   requests_.clear();
   for (end_ = 0; requests_.size() < kBatchRequests && end_ < input.size();) {
@@ -93,12 +95,14 @@ MemcachedBatch::Rest MemcachedBatch::Fill(std::string_view input) {
 std::string_view MemcachedBatch::ParseLine(std::string_view line, MemcachedRequest& request) {
   if (line.ends_with('\r')) line.remove_suffix(1);
   words_.clear();
-  for (size_t begin = 0, end = 0; begin < line.size(); begin = end + 1) {
-    end = std::min(line.find(' ', begin), line.size());
-    if (end > begin) words_.push_back(line.substr(begin, end - begin));
+  // The words are too short for a library search to pay.
+  for (size_t begin = 0, end = 0; begin < line.size(); begin = ++end) {
+    while (end < line.size() && line[end] != ' ') ++end;
+    if (end > begin) words_.emplace_back(line.data() + begin, end - begin);
   }
   if (words_.empty()) return kUnknown;
-  const auto* grammar = std::ranges::find(kGrammars, words_[0], &Grammar::name);
+  const auto* grammar = std::ranges::find_if(
+      kGrammars, [&](const Grammar& each) { return SameBytes(each.name, words_[0]); });
   if (grammar == kGrammars.end()) return kUnknown;
 
   Words words = Words(words_).subspan(1);
