@@ -6,6 +6,7 @@ namespace hitd {
 namespace {
 
 constexpr size_t kSliceEntries = 512;
+constexpr size_t kLargeValueBytes = size_t{16} << 10;
 // So that the sweep keeps ahead of the inserts, however long a turn was.
 constexpr size_t kAddedBytesPerSweptEntry = 8;
 
@@ -41,7 +42,10 @@ bool Evictor::RunSlice(uint64_t horizon_sequence) {
 
 bool Evictor::Keep(Entry& entry, bool evicting) {
   // Large values free their memory one by one, and a few of them may be enough.
-  if (entry.has_block() && keyspace_.table().memory_bytes() <= budget_bytes_) return true;
+  if (entry.bytes().size() >= kLargeValueBytes &&
+      keyspace_.table().memory_bytes() <= budget_bytes_) {
+    return true;
+  }
   if (evicting && entry.heat > 1) {
     --entry.heat;
     return true;

@@ -25,6 +25,7 @@ def test_without_a_daemon(store, stopped):
 
 
 def test_through_a_daemon(daemon, client):
+    assert client.call("HIT.COMPACT") == "OK"  # The start's own would remove segments meanwhile.
     assert client.call("INCRBY", "k", 3) == 3
     assert not log_is_empty(daemon)
     assert compacts(daemon.data_dir)
