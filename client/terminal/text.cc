@@ -25,8 +25,8 @@ struct Glyph {
 
 std::vector<Glyph> Glyphs(std::string_view bytes) {
   // Not the user's locale, which is often plain C on a server whose terminal is UTF-8.
-  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  const locale_t previous = uselocale(utf8);
+  static const locale_t kUtf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t previous = uselocale(kUtf8);
   std::vector<Glyph> glyphs;
   while (!bytes.empty()) {
     wchar_t character = 0;

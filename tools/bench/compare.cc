@@ -102,14 +102,14 @@ absl::StatusOr<RowResult> MeasureRow(const Row& row, const Row& peers_row,
 }  // namespace
 
 const std::map<std::string, ScenarioMaker>& ScenariosByName() {
-  static const std::map<std::string, ScenarioMaker> scenarios = {{"speed", SpeedScenario},
-                                                                 {"commands", CommandsScenario},
-                                                                 {"limit-size", LimitSizeScenario},
-                                                                 {"memory", MemoryScenario},
-                                                                 {"cold", ColdScenario},
-                                                                 {"isolation", IsolationScenario},
-                                                                 {"restart", RestartScenario}};
-  return scenarios;
+  static const std::map<std::string, ScenarioMaker> kScenarios = {{"speed", SpeedScenario},
+                                                                  {"commands", CommandsScenario},
+                                                                  {"limit-size", LimitSizeScenario},
+                                                                  {"memory", MemoryScenario},
+                                                                  {"cold", ColdScenario},
+                                                                  {"isolation", IsolationScenario},
+                                                                  {"restart", RestartScenario}};
+  return kScenarios;
 }
 
 absl::StatusOr<Comparison> Compare(const CompareOptions& options) {

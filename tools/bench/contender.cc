@@ -60,12 +60,12 @@ std::vector<std::string> Contender::CommandLine(const std::string& data_dir,
 }
 
 const std::map<std::string, Product>& ProductsByName() {
-  static const std::map<std::string, Product> products = {{"hitd", Product::kHitd},
-                                                          {"redis", Product::kRedis},
-                                                          {"valkey", Product::kValkey},
-                                                          {"kvrocks", Product::kKvrocks},
-                                                          {"memcached", Product::kMemcached}};
-  return products;
+  static const std::map<std::string, Product> kProducts = {{"hitd", Product::kHitd},
+                                                           {"redis", Product::kRedis},
+                                                           {"valkey", Product::kValkey},
+                                                           {"kvrocks", Product::kKvrocks},
+                                                           {"memcached", Product::kMemcached}};
+  return kProducts;
 }
 
 std::string ProgramName(Product product) {

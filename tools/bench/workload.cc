@@ -13,7 +13,7 @@
 namespace hitd::bench {
 
 const std::map<std::string, Command>& CommandsByName() {
-  static const std::map<std::string, Command> commands = {
+  static const std::map<std::string, Command> kCommands = {
       {"incr", Command::kIncr},
       {"get", Command::kGet},
       {"get-value", Command::kGetValue},
@@ -23,7 +23,7 @@ const std::map<std::string, Command>& CommandsByName() {
       {"limit", Command::kLimit},
       {"lua-limit", Command::kLuaLimit},
       {"memcached-incr", Command::kMemcachedIncr}};
-  return commands;
+  return kCommands;
 }
 
 bool AddsOne(Command command) {
