@@ -10,6 +10,7 @@ add_library(hitd_cli STATIC
   get_command.cc
   invocation.cc
   json.cc
+  key_subcommands.cc
   limit_command.cc
   line_counter.cc
   list_command.cc
@@ -17,11 +18,14 @@ add_library(hitd_cli STATIC
   set_command.cc
   status_command.cc
   stoppable_input.cc
+  subcommand.cc
   tally.cc)
 hitd_expose_folder(hitd_cli PUBLIC client/cli)
 target_link_libraries(hitd_cli
   PUBLIC hitd::client absl::flat_hash_map
   PRIVATE hitd_terminal absl::strings fmt::fmt nlohmann_json::nlohmann_json)
 
-add_executable(hit main.cc)
-target_link_libraries(hit PRIVATE hitd_cli CLI11::CLI11 fmt::fmt)
+add_subdirectory(transfer)
+
+add_executable(hit command_line.cc main.cc)
+target_link_libraries(hit PRIVATE hitd_cli hitd_transfer CLI11::CLI11)

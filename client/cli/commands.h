@@ -1,4 +1,4 @@
-// The subcommands. Each has a file of its own, and its flags and help are in main.cc.
+// The subcommands. Each has a file of its own; its flags and help are in a *_subcommands.cc.
 
 #pragma once
 

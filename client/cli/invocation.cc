@@ -23,6 +23,7 @@ constexpr char kHowToGetAccess[] =
 
 Format Invocation::format() const {
   if (json) return Format::kJson;
+  if (csv) return Format::kCsv;
   return isatty(STDOUT_FILENO) != 0 ? Format::kTerminal : Format::kPlain;
 }
 
@@ -49,6 +50,11 @@ ExitStatus Invocation::Fail(std::string_view message, JsonObject details) const 
 
 ExitStatus Invocation::Fail(const absl::Status& status) const {
   return Fail(std::string(status.message()));
+}
+
+ExitStatus Invocation::FailUsage(std::string_view cause) const {
+  const char* space = subcommand.empty() ? "" : " ";
+  return Fail(absl::StrCat(std::string(cause), "\nSee `hit ", subcommand, space, "--help`."));
 }
 
 ExitStatus Invocation::FailWrite(const absl::Status& status, const char* way_to_check) const {

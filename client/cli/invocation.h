@@ -13,13 +13,15 @@ namespace hitd {
 
 enum class ExitStatus { kDone = 0, kRefused = 1, kError = 2 };
 
-enum class Format { kTerminal, kPlain, kJson };
+enum class Format { kTerminal, kPlain, kJson, kCsv };
 
 // The flags that every subcommand takes, and with them its way to the daemon and to the user.
 struct Invocation {
   std::string socket;
   int database = 0;
   bool json = false;
+  bool csv = false;
+  std::string subcommand;
 
   Format format() const;
 
@@ -29,6 +31,9 @@ struct Invocation {
   // Says why on stderr, and with --json also on stdout, where `details` join the message.
   ExitStatus Fail(std::string_view message, JsonObject details = {}) const;
   ExitStatus Fail(const absl::Status& status) const;
+
+  // For words that make no sense together: also points to the help.
+  ExitStatus FailUsage(std::string_view cause) const;
 
   // For a request that changes totals: also says whether it may have been applied.
   ExitStatus FailWrite(const absl::Status& status, const char* way_to_check = "hit get") const;

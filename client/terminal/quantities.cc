@@ -1,14 +1,16 @@
 #include "client/terminal/quantities.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
 namespace hitd {
 
-std::string FormatCount(int64_t count) {
-  std::string text = std::to_string(count);
+std::string PlainDigits(absl::int128 count) { return fmt::to_string(static_cast<__int128>(count)); }
+
+std::string FormatCount(absl::int128 count) {
+  std::string text = PlainDigits(count);
   const size_t first_digit = count < 0 ? 1 : 0;
   for (size_t end = text.size(); end > first_digit + 3; end -= 3) text.insert(end - 3, 1, ',');
   return text;

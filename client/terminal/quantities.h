@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <absl/numeric/int128.h>
+
 #include <chrono>
 #include <cstdint>
 #include <string>
@@ -9,8 +11,11 @@
 
 namespace hitd {
 
+// "1234567"
+std::string PlainDigits(absl::int128 count);
+
 // "1,234,567"
-std::string FormatCount(int64_t count);
+std::string FormatCount(absl::int128 count);
 
 // "1 line", "2,000 lines"
 std::string FormatCount(int64_t count, std::string_view noun);

@@ -1,0 +1,105 @@
+// The only file of `hit` that uses CLI11.
+
+#include "client/cli/command_line.h"
+
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "client/cli/arguments.h"
+#include "client/cli/operands.h"
+
+namespace hitd {
+namespace {
+
+CLI::Option* NewOption(CLI::App& app, const Parameter& parameter) {
+  const auto store = [keep = parameter.store](const std::string& word) {
+    const absl::Status kept = keep(Unmarked(word));
+    if (!kept.ok()) throw CLI::ValidationError(std::string(kept.message()));
+  };
+  if (parameter.words == Parameter::Words::kNone) {
+    return app.add_flag_callback(
+        parameter.name, [store] { store(""); }, parameter.help);
+  }
+  if (parameter.words == Parameter::Words::kOne) {
+    return app.add_option_function<std::string>(parameter.name, store, parameter.help);
+  }
+  return app.add_option_function<std::vector<std::string>>(
+      parameter.name, [store](const auto& words) { std::ranges::for_each(words, store); },
+      parameter.help);
+}
+
+void Declare(CLI::App& app, const Parameter& parameter) {
+  CLI::Option* option = NewOption(app, parameter);
+  option->type_name(parameter.placeholder)->required(parameter.required);
+  for (const char* other : parameter.excluded) option->excludes(app.get_option(other));
+}
+
+// An unset shell variable must not send hits to some other daemon.
+absl::StatusOr<std::string> ParseSocketPath(std::string_view what, const std::string& text) {
+  if (text.empty()) return absl::InvalidArgumentError(std::string(what) + ": the path is empty");
+  return text;
+}
+
+void DeclareSharedFlags(CLI::App& app, Invocation& invocation, bool with_csv) {
+  Declare(app, Parsed("--socket", invocation.socket, ParseSocketPath,
+                      "Default: $HITD_SOCKET, the user's, the system's")
+                   .Taking("PATH"));
+  Declare(app,
+          Parsed("--db", invocation.database, ParseDatabase, "The database, 0 to 15; by default, 0")
+              .Taking("N"));
+  Declare(app, Flag("--json", invocation.json, "Print JSON, for errors too"));
+  if (with_csv) Declare(app, Flag("--csv", invocation.csv, "Print CSV, safe for a spreadsheet"));
+}
+
+std::string ChosenName(const CLI::App& app) {
+  return app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name();
+}
+
+}  // namespace
+
+ExitStatus RunCommandLine(const char* help, std::span<const Subcommand> subcommands,
+                          std::span<const char* const> arguments) {
+  const std::vector<std::string> words = MarkLiterals(arguments);
+  Invocation invocation;
+  CLI::App app("Count events in hitd, and read the totals.", "hit");
+  app.footer(help);
+  app.set_version_flag("--version", "hit " HITD_VERSION);
+  app.require_subcommand(0, 1);
+  DeclareSharedFlags(app, invocation, true);
+  for (const Subcommand& each : subcommands) {
+    CLI::App* part = app.add_subcommand(each.name, each.summary)->footer(each.help);
+    // Declaring options takes a good part of a short run, and only a named subcommand needs them.
+    if (std::ranges::count(words, each.name) == 0) continue;
+    DeclareSharedFlags(*part, invocation, each.prints_csv);
+    for (const Parameter& parameter : each.parameters) Declare(*part, parameter);
+  }
+
+  try {
+    app.parse(std::vector(words.rbegin(), words.rend()));
+  } catch (const CLI::Success& request) {
+    std::ostringstream help_or_version;
+    app.exit(request, help_or_version);
+    return PrintResult(help_or_version.str());
+  } catch (const CLI::ParseError& error) {
+    // Parsing may have stopped short of the flag.
+    invocation.json = std::ranges::count(words, "--json") > 0;
+    invocation.subcommand = ChosenName(app);
+    return invocation.FailUsage(WithoutMarks(error.what()));
+  }
+
+  invocation.subcommand = ChosenName(app);
+  const auto chosen = std::ranges::find_if(
+      subcommands, [&](const Subcommand& each) { return invocation.subcommand == each.name; });
+  if (chosen == subcommands.end()) return invocation.FailUsage("a subcommand is required");
+  if (invocation.csv && invocation.json) return invocation.FailUsage("--csv excludes --json");
+  if (invocation.csv && !chosen->prints_csv) {
+    return invocation.FailUsage("this subcommand prints no CSV; use --json");
+  }
+  return chosen->run(invocation);
+}
+
+}  // namespace hitd
