@@ -23,6 +23,8 @@ if(HITD_SANITIZE)
   add_link_options(-fsanitize=${HITD_SANITIZE})
 endif()
 
+include(GNUInstallDirs)
+
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(absl REQUIRED)
@@ -48,4 +50,8 @@ add_subdirectory(tools)
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/tools/packaging/CMakeLists.txt)
+  add_subdirectory(tools/packaging)
 endif()

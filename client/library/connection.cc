@@ -1,6 +1,7 @@
 #include "client/library/connection.h"
 
 #include <absl/strings/str_cat.h>
+#include <hiredis.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <sys/time.h>
@@ -15,9 +16,7 @@
 #include <system_error>
 #include <utility>
 
-#include "client/library/request.h"
-
-namespace hitd {
+namespace hitd::wire {
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -27,8 +26,9 @@ constexpr size_t kReadBytes = size_t{16} << 10;
 
 std::string ErrorText(int error) { return std::generic_category().message(error); }
 
-Clock::time_point DeadlineAfter(Connection::Timeout timeout) {
-  return timeout ? Clock::now() + *timeout : Clock::time_point::max();
+Clock::time_point DeadlineAfter(Timeout timeout) {
+  constexpr std::chrono::years kAsGoodAsNone(100);  // Much more would overflow the clock.
+  return timeout && *timeout < kAsGoodAsNone ? Clock::now() + *timeout : Clock::time_point::max();
 }
 
 int MillisecondsUntil(Clock::time_point deadline) {
@@ -53,8 +53,10 @@ int ConnectBlocking(int fd, const std::string& path, Clock::time_point deadline)
 
 }  // namespace
 
-Connection::Connection(std::filesystem::path socket, Timeout connect_timeout, int database)
-    : socket_(std::move(socket)), connect_timeout_(connect_timeout), database_(database) {}
+void Connection::FreeReader::operator()(redisReader* reader) const { redisReaderFree(reader); }
+
+Connection::Connection(std::filesystem::path socket, Timeout connect_timeout)
+    : socket_(std::move(socket)), connect_timeout_(connect_timeout) {}
 
 absl::Status Connection::Open() {
   Close();
@@ -67,7 +69,8 @@ absl::Status Connection::Open() {
   const int error = fd_ < 0 ? errno : ConnectBlocking(fd_, path, DeadlineAfter(connect_timeout_));
   if (error == 0) {
     reader_.reset(redisReaderCreate());
-    in_database_ = database_ == 0;
+    opener_ = getpid();
+    ++generation_;
     return absl::OkStatus();
   }
   Close();
@@ -77,105 +80,117 @@ absl::Status Connection::Open() {
   return absl::UnavailableError(message);
 }
 
-absl::StatusOr<Connection::Reply> Connection::Exchange(std::string_view request, Timeout timeout) {
-  auto replies = ExchangeMany(request, 1, timeout);
-  if (!replies.ok()) return replies.status();
-  return std::move(replies->front());
+void Connection::Close() { CloseWith(NoReply("the connection was closed")); }
+
+// While no reply is awaited there is nothing to read, unless the daemon has hung up.
+bool Connection::IsOpen() const {
+  if (fd_ < 0 || opener_ != getpid()) return false;
+  return !awaited_.empty() || Await(POLLIN, Clock::now()) == 0;
 }
 
-absl::StatusOr<std::vector<Connection::Reply>> Connection::ExchangeMany(std::string_view requests,
-                                                                        size_t count,
-                                                                        Timeout timeout) {
-  if (absl::Status ready = MakeReady(); !ready.ok()) return ready;
-  return Converse(requests, count, DeadlineAfter(timeout));
+Connection::Tickets Connection::Post(std::string_view requests, size_t count, Timeout timeout) {
+  Tickets tickets(count);
+  for (std::shared_ptr<Ticket>& ticket : tickets) ticket = std::make_shared<Ticket>();
+  const absl::Status sent = Send(requests, DeadlineAfter(timeout));
+  awaited_.insert(awaited_.end(), tickets.begin(), tickets.end());
+  if (!sent.ok()) SettleFailedSend(sent, tickets);
+  return tickets;
 }
 
-absl::Status Connection::MakeReady() {
-  if (!IsIdleAndAlive()) {
-    if (const absl::Status opened = Open(); !opened.ok()) {
-      return absl::Status(opened.code(),
-                          absl::StrCat("cannot reach hitd again at ", opened.message()));
-    }
-  }
-  if (in_database_) return absl::OkStatus();
-  // Alone, since a request sent behind a SELECT that fails would run in database 0.
-  Request select("SELECT", 1);
-  select.Add(int64_t{database_});
-  const absl::Status status = Converse(select.bytes(), 1, DeadlineAfter(connect_timeout_)).status();
-  in_database_ = status.ok();
-  if (in_database_) return absl::OkStatus();
-  // The caller's request was not sent, so it is not in doubt.
-  return absl::Status(absl::IsUnknown(status) ? absl::StatusCode::kUnavailable : status.code(),
-                      absl::StrCat("cannot select database ", database_, ": ", status.message()));
-}
-
-absl::StatusOr<std::vector<Connection::Reply>> Connection::Converse(std::string_view requests,
-                                                                    size_t count,
-                                                                    Deadline deadline) {
-  const absl::Status sent = Send(requests, deadline);
-  std::vector<Reply> replies;
-  while (replies.size() < count) {
-    // A daemon that hangs up on a request (too large, too many clients) says why first.
-    absl::StatusOr<Reply> reply = Receive(sent.ok() ? deadline : Clock::now());
-    const bool refused = reply.ok() && (*reply)->type == REDIS_REPLY_ERROR;
+absl::StatusOr<Reply> Connection::Collect(Ticket& ticket, Timeout timeout) {
+  if (opener_ != getpid()) Close();
+  const Deadline deadline = DeadlineAfter(timeout);
+  while (!ticket.outcome) {
     // Closing keeps a late reply from being taken for the next request's.
-    if (!sent.ok() || !reply.ok() || (refused && count > 1)) Close();
-    if (refused) return absl::FailedPreconditionError(std::string((*reply)->str, (*reply)->len));
-    if (!sent.ok()) return sent;
-    if (!reply.ok()) return reply.status();
-    replies.push_back(*std::move(reply));
+    if (const absl::Status settled = SettleOldest(deadline); !settled.ok()) CloseWith(settled);
   }
-  return replies;
+  return std::exchange(*ticket.outcome, absl::InternalError("this reply was already taken"));
 }
 
-// Between requests there is nothing to read, unless the daemon has hung up.
-bool Connection::IsIdleAndAlive() const { return fd_ >= 0 && !Await(POLLIN, Clock::now()); }
-
-// The daemon drops an unfinished request, so after a failure here nothing has changed.
-absl::Status Connection::Send(std::string_view request, Deadline deadline) {
-  while (!request.empty()) {
-    const ssize_t sent = send(fd_, request.data(), request.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+absl::Status Connection::Send(std::string_view requests, Deadline deadline) {
+  while (!requests.empty()) {
+    const ssize_t sent = send(fd_, requests.data(), requests.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
     if (sent >= 0) {
-      request.remove_prefix(sent);
-    } else if (errno != EAGAIN) {
+      requests.remove_prefix(sent);
+      continue;
+    }
+    if (errno != EAGAIN) {
       const std::string cause = ErrorText(errno);
       return absl::UnavailableError(absl::StrCat("cannot send to ", socket_.native(), ": ", cause));
-    } else if (!Await(POLLOUT, deadline)) {
+    }
+    // The daemon may take no more until its earlier replies are read.
+    const short ready = Await(POLLOUT | POLLIN, deadline);
+    if (ready == 0) {
       return absl::DeadlineExceededError(absl::StrCat("timed out sending to ", socket_.native()));
+    }
+    if ((ready & POLLIN) != 0 && !ReadSome().ok()) {
+      return absl::UnavailableError(
+          absl::StrCat("cannot send to ", socket_.native(), ": the connection was closed"));
     }
   }
   return absl::OkStatus();
 }
 
-absl::StatusOr<Connection::Reply> Connection::Receive(Deadline deadline) {
-  const auto no_reply = [this](const std::string& cause) {
-    return absl::UnknownError(absl::StrCat("no reply from ", socket_.native(), ": ", cause));
-  };
-  std::array<char, kReadBytes> buffer;
-  void* reply = nullptr;
-  // The read that brought the last reply may have brought this one too.
-  while (redisReaderGetReply(reader_.get(), &reply) == REDIS_OK) {
-    if (reply != nullptr) return Reply(static_cast<redisReply*>(reply));
-    if (!Await(POLLIN, deadline)) return no_reply("timed out");
-    const ssize_t received = recv(fd_, buffer.data(), buffer.size(), MSG_DONTWAIT);
-    if (received < 0) return no_reply(ErrorText(errno));
-    if (received == 0) return no_reply("the connection was closed");
-    if (redisReaderFeed(reader_.get(), buffer.data(), received) != REDIS_OK) break;
+// The daemon drops an unfinished request, so the last one has changed nothing. If the daemon hung
+// up on it (too large, too many clients), it said why first.
+void Connection::SettleFailedSend(const absl::Status& failure, const Tickets& unsent) {
+  while (!awaited_.empty() && SettleOldest(Clock::now()).ok()) {
   }
-  return absl::UnknownError(
-      absl::StrCat("the server at ", socket_.native(), " is not hitd: ", reader_->errstr));
+  std::optional<absl::StatusOr<Reply>>& last = unsent.back()->outcome;
+  const bool refused = last && !last->ok();
+  Close();
+  if (!refused) last = failure;
 }
 
-bool Connection::Await(short event, Deadline deadline) const {
-  pollfd watched{.fd = fd_, .events = event};
+absl::Status Connection::SettleOldest(Deadline deadline) {
+  void* parsed = nullptr;
+  // The read that brought the last reply may have brought this one too.
+  while (redisReaderGetReply(reader_.get(), &parsed) == REDIS_OK && parsed == nullptr) {
+    if (Await(POLLIN, deadline) == 0) return NoReply("timed out");
+    if (absl::Status read = ReadSome(); !read.ok()) return read;
+  }
+  if (parsed == nullptr) {
+    return absl::UnknownError(
+        absl::StrCat("the server at ", socket_.native(), " is not hitd: ", reader_->errstr));
+  }
+  Reply reply(static_cast<redisReply*>(parsed));
+  std::optional<absl::StatusOr<Reply>>& outcome = awaited_.front()->outcome;
+  if (reply->type == REDIS_REPLY_ERROR) {
+    outcome = absl::FailedPreconditionError(std::string(reply->str, reply->len));
+  } else {
+    outcome = std::move(reply);
+  }
+  awaited_.pop_front();
+  return absl::OkStatus();
+}
+
+absl::Status Connection::ReadSome() {
+  std::array<char, kReadBytes> buffer;
+  const ssize_t received = recv(fd_, buffer.data(), buffer.size(), MSG_DONTWAIT);
+  if (received < 0) return NoReply(ErrorText(errno));
+  if (received == 0) return NoReply("the connection was closed");
+  if (redisReaderFeed(reader_.get(), buffer.data(), received) != REDIS_OK) {
+    return NoReply(reader_->errstr);
+  }
+  return absl::OkStatus();
+}
+
+short Connection::Await(short events, Deadline deadline) const {
+  pollfd watched{.fd = fd_, .events = events};
   do {
-    if (poll(&watched, 1, MillisecondsUntil(deadline)) > 0) return true;
+    if (poll(&watched, 1, MillisecondsUntil(deadline)) > 0) return watched.revents;
   } while (Clock::now() < deadline);
-  return false;
+  return 0;
 }
 
-void Connection::Close() {
+absl::Status Connection::NoReply(const std::string& cause) const {
+  return absl::UnknownError(absl::StrCat("no reply from ", socket_.native(), ": ", cause));
+}
+
+void Connection::CloseWith(const absl::Status& outcome) {
   if (fd_ >= 0) close(std::exchange(fd_, -1));
+  for (const std::shared_ptr<Ticket>& ticket : awaited_) ticket->outcome = outcome;
+  awaited_.clear();
 }
 
-}  // namespace hitd
+}  // namespace hitd::wire

@@ -2,28 +2,37 @@
 
 #include <absl/status/status.h>
 #include <absl/status/statusor.h>
-#include <hiredis.h>
+#include <sys/types.h>
 
 #include <chrono>
+#include <cstdint>
+#include <deque>
 #include <filesystem>
 #include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
 
-namespace hitd {
+#include "client/library/reply.h"
 
-// Requests and replies over one Unix socket, with the status codes that client.h lists. Internal
-// to the library. hiredis only parses: its own I/O raises SIGPIPE and fails on a full backlog.
+struct redisReader;
+
+namespace hitd::wire {
+
+using Timeout = std::optional<std::chrono::milliseconds>;
+
+// Where the outcome of one request ends up.
+struct Ticket {
+  std::optional<absl::StatusOr<Reply>> outcome;
+};
+
+// Requests and replies over one Unix socket, with the status codes that hitd/client.h lists.
+// hiredis only parses: its own I/O raises SIGPIPE and fails on a full backlog.
 class Connection {
  public:
-  struct FreeReply {
-    void operator()(redisReply* reply) const { freeReplyObject(reply); }
-  };
-  using Reply = std::unique_ptr<redisReply, FreeReply>;
-  using Timeout = std::optional<std::chrono::milliseconds>;
+  using Tickets = std::vector<std::shared_ptr<Ticket>>;
 
-  Connection(std::filesystem::path socket, Timeout connect_timeout, int database);
+  Connection(std::filesystem::path socket, Timeout connect_timeout);
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
   ~Connection() { Close(); }
@@ -31,33 +40,49 @@ class Connection {
   // A failure's message is the socket and the cause.
   absl::Status Open();
 
-  // Opens the socket again first if it was lost. An error reply comes back as a status.
-  absl::StatusOr<Reply> Exchange(std::string_view request, Timeout timeout);
+  // Requests that still await replies end as kUnknown.
+  void Close();
 
-  // The same for `count` requests in a row. Any error reply fails them all.
-  absl::StatusOr<std::vector<Reply>> ExchangeMany(std::string_view requests, size_t count,
-                                                  Timeout timeout);
+  // False also if the daemon has hung up, and in a process forked since Open.
+  bool IsOpen() const;
+
+  // Sends `count` requests in a row, and waits for no reply. Their tickets tell of any failure.
+  Tickets Post(std::string_view requests, size_t count, Timeout timeout);
+
+  // Waits for that reply, and keeps the earlier ones in their tickets. An error reply comes back
+  // as a status. Once for each ticket.
+  absl::StatusOr<Reply> Collect(Ticket& ticket, Timeout timeout);
+
+  absl::StatusOr<Reply> Exchange(std::string_view request, Timeout timeout) {
+    return Collect(*Post(request, 1, timeout).front(), timeout);
+  }
+
+  // Rises with each Open. What the daemon keeps for a connection lasts only while this is the same.
+  uint64_t generation() const { return generation_; }
 
   const std::filesystem::path& socket() const { return socket_; }
 
  private:
   using Deadline = std::chrono::steady_clock::time_point;
+  struct FreeReader {
+    void operator()(redisReader* reader) const;
+  };
 
-  absl::Status MakeReady();
-  absl::StatusOr<std::vector<Reply>> Converse(std::string_view requests, size_t count,
-                                              Deadline deadline);
-  bool IsIdleAndAlive() const;
-  absl::Status Send(std::string_view request, Deadline deadline);
-  absl::StatusOr<Reply> Receive(Deadline deadline);
-  bool Await(short event, Deadline deadline) const;
-  void Close();
+  absl::Status Send(std::string_view requests, Deadline deadline);
+  void SettleFailedSend(const absl::Status& failure, const Tickets& unsent);
+  absl::Status SettleOldest(Deadline deadline);
+  absl::Status ReadSome();
+  short Await(short events, Deadline deadline) const;
+  absl::Status NoReply(const std::string& cause) const;
+  void CloseWith(const absl::Status& outcome);
 
   const std::filesystem::path socket_;
   const Timeout connect_timeout_;
-  const int database_;
-  bool in_database_ = false;
   int fd_ = -1;
-  std::unique_ptr<redisReader, decltype(&redisReaderFree)> reader_{nullptr, &redisReaderFree};
+  pid_t opener_ = 0;
+  uint64_t generation_ = 0;
+  std::unique_ptr<redisReader, FreeReader> reader_;
+  std::deque<std::shared_ptr<Ticket>> awaited_;  // Oldest first.
 };
 
-}  // namespace hitd
+}  // namespace hitd::wire

@@ -2,27 +2,57 @@
 
 #include <absl/strings/str_cat.h>
 
-namespace hitd {
+#include <algorithm>
+#include <charconv>
 
-Request::Request(std::string_view command, size_t argument_count) {
-  AddHeader('*', 1 + argument_count);
-  Add(command);
+#include "hitd/request_budget.h"
+
+namespace hitd::wire {
+
+Digits::Digits(int64_t number) {
+  size_ = std::to_chars(digits_.data(), digits_.data() + digits_.size(), number).ptr -
+          digits_.data();
 }
 
-void Request::Add(std::string_view argument) {
-  AddHeader('$', argument.size());
-  bytes_.append(argument).append("\r\n");
+void AppendArgument(std::string& bytes, std::string_view argument) {
+  const Digits size(std::ssize(argument));
+  const size_t start = bytes.size();
+  bytes.resize(start + size.view().size() + argument.size() + std::string_view("$\r\n\r\n").size());
+  char* out = &bytes[start];
+  *out++ = '$';
+  for (const std::string_view line : {size.view(), argument}) {
+    out = std::ranges::copy(line, out).out;
+    *out++ = '\r';
+    *out++ = '\n';
+  }
 }
 
-void Request::Add(int64_t argument) {
-  const absl::AlphaNum digits(argument);
-  Add(std::string_view(digits.data(), digits.size()));
+void Request::AddEncoded(std::string_view arguments, size_t count) {
+  arguments_ += arguments;
+  count_ += count;
 }
 
-void Request::AddHeader(char type, size_t count) {
-  const absl::AlphaNum digits(count);
-  bytes_.push_back(type);
-  bytes_.append(digits.data(), digits.size()).append("\r\n");
+std::string Request::Encode() const { return absl::StrCat("*", count_, "\r\n", arguments_); }
+
+void Request::AddOne(std::string_view argument) {
+  AppendArgument(arguments_, argument);
+  ++count_;
 }
 
-}  // namespace hitd
+void Request::AddOne(Key key) {
+  validity_.Update(CheckKey(key.name));
+  if (validity_.ok()) AddOne(key.name);
+}
+
+void Request::AddOne(const Request& wrapped) {
+  validity_.Update(wrapped.validity_);
+  AddEncoded(wrapped.arguments_, wrapped.count_);
+}
+
+absl::Status CheckKey(std::string_view key) {
+  if (key.size() <= RequestBudget::kMaxKeyBytes) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("a key may have ", RequestBudget::kMaxKeyBytes, " bytes, not ", key.size()));
+}
+
+}  // namespace hitd::wire

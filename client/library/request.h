@@ -1,27 +1,66 @@
 #pragma once
 
+#include <absl/status/status.h>
+
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
 
-namespace hitd {
+namespace hitd::wire {
 
-// One command in the Redis protocol. Internal to the library.
-class Request {
+// A number's decimal spelling.
+class Digits {
  public:
-  // The caller then adds exactly `argument_count` arguments.
-  explicit Request(std::string_view command, size_t argument_count = 0);
+  explicit Digits(int64_t number);
 
-  void Add(std::string_view argument);
-  void Add(int64_t argument);
-
-  std::string_view bytes() const { return bytes_; }
+  std::string_view view() const { return {digits_.data(), size_}; }
 
  private:
-  void AddHeader(char type, size_t count);
-
-  std::string bytes_;
+  std::array<char, sizeof "-9223372036854775808"> digits_;
+  size_t size_;
 };
 
-}  // namespace hitd
+void AppendArgument(std::string& bytes, std::string_view argument);
+
+// One command in the Redis protocol.
+class Request {
+ public:
+  // Marks an argument as a key, so that one that is too long is never sent.
+  struct Key {
+    std::string_view name;
+  };
+
+  template <typename... Arguments>
+  explicit Request(std::string_view command, const Arguments&... arguments) {
+    Add(command, arguments...);
+  }
+
+  template <typename... Arguments>
+  void Add(const Arguments&... arguments) {
+    (AddOne(arguments), ...);
+  }
+
+  // For `count` arguments that AppendArgument wrote.
+  void AddEncoded(std::string_view arguments, size_t count);
+
+  // Why it must not be sent, if so.
+  const absl::Status& validity() const { return validity_; }
+
+  std::string Encode() const;
+
+ private:
+  void AddOne(std::string_view argument);
+  void AddOne(int64_t argument) { AddOne(Digits(argument).view()); }
+  void AddOne(Key key);
+  void AddOne(const Request& wrapped);
+
+  std::string arguments_;
+  size_t count_ = 0;
+  absl::Status validity_;
+};
+
+absl::Status CheckKey(std::string_view key);
+
+}  // namespace hitd::wire

@@ -1,10 +1,10 @@
-#include "client/library/server_info.h"
+#include "hitd/server_info.h"
 
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
-namespace hitd {
+namespace hitd::inline api {
 
 ServerInfo::ServerInfo(std::string_view reply) {
   for (const absl::string_view line : absl::StrSplit(std::string(reply), "\r\n")) {
@@ -39,4 +39,4 @@ int64_t ServerInfo::KeyCount(int database) const {
   return 0;  // An empty database has no line.
 }
 
-}  // namespace hitd
+}  // namespace hitd::inline api

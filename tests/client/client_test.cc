@@ -1,4 +1,4 @@
-#include "client/library/client.h"
+#include "hitd/client.h"
 
 #include <absl/strings/str_cat.h>
 #include <gmock/gmock.h>
@@ -9,7 +9,7 @@
 #include <future>
 
 #include "client/library/request.h"
-#include "client/library/request_budget.h"
+#include "hitd/request_budget.h"
 #include "tests/client/fake_server.h"
 
 namespace hitd {
@@ -49,9 +49,11 @@ TEST_F(ClientTest, AddManyIsOneRequest) {
 }
 
 TEST_F(ClientTest, GetReadsAMissingCounterAsZero) {
-  auto request = server_.Answer("*2\r\n$2\r\n-7\r\n$-1\r\n");
+  auto served = std::async(std::launch::async, [this] {
+    EXPECT_THAT(server_.Answer("*2\r\n$2\r\n-7\r\n$-1\r\n").get(), ElementsAre("MGET", "a", "b"));
+    EXPECT_THAT(server_.Answer("+none\r\n").get(), ElementsAre("TYPE", "b"));
+  });
   EXPECT_THAT(Connect().Get(Keys{"a", "b"}).value(), ElementsAre(-7, 0));
-  EXPECT_THAT(request.get(), ElementsAre("MGET", "a", "b"));
 }
 
 TEST_F(ClientTest, GetNamesAKeyThatHoldsNoCounter) {
@@ -238,14 +240,14 @@ TEST(RequestBudgetTest, AFullRequestStaysWithinTheLimits) {
     const std::string key(key_bytes, 'k');
     size_t count = 0;
     for (RequestBudget budget; budget.TakeKeyAndDelta(key);) ++count;
-    Request request("HIT.ADD", 2 * count);
+    wire::Request request("HIT.ADD");
     for (size_t i = 0; i < count; ++i) {
       request.Add(key);
       request.Add(INT64_MIN);
     }
     EXPECT_GT(count, 0);
     EXPECT_LE(1 + 2 * count, RequestBudget::kMaxArguments);
-    EXPECT_LE(request.bytes().size(), RequestBudget::kMaxBytes);
+    EXPECT_LE(request.Encode().size(), RequestBudget::kMaxBytes);
   }
 }
 
