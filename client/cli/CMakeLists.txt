@@ -1,15 +1,33 @@
 find_package(nlohmann_json REQUIRED)
 
-# Everything but main, so that the tests can link it.
+# Plain data in, text out. It talks to no daemon, so that hit-fleet can print through it too.
+add_library(hitd_views STATIC
+  json.cc
+  views/contents_view.cc
+  views/history_chart.cc
+  views/history_view.cc
+  views/output.cc
+  views/page.cc
+  views/period.cc
+  views/range.cc
+  views/rows.cc
+  views/sum_view.cc
+  views/times.cc
+  views/top_view.cc)
+hitd_expose_folder(hitd_views PUBLIC client/cli)
+hitd_expose_folder(hitd_views PUBLIC client/library)
+target_link_libraries(hitd_views
+  PUBLIC hitd_terminal absl::statusor absl::time
+  PRIVATE absl::strings fmt::fmt nlohmann_json::nlohmann_json)
+
+# The subcommands, apart from main so that the tests can link it.
 add_library(hitd_cli STATIC
   add_command.cc
   add_lines_command.cc
   arguments.cc
-  contents.cc
   delete_command.cc
   get_command.cc
   invocation.cc
-  json.cc
   key_subcommands.cc
   limit_command.cc
   line_counter.cc
@@ -20,10 +38,9 @@ add_library(hitd_cli STATIC
   stoppable_input.cc
   subcommand.cc
   tally.cc)
-hitd_expose_folder(hitd_cli PUBLIC client/cli)
 target_link_libraries(hitd_cli
-  PUBLIC hitd::client absl::flat_hash_map
-  PRIVATE hitd_terminal absl::strings fmt::fmt nlohmann_json::nlohmann_json)
+  PUBLIC hitd_views hitd::client absl::flat_hash_map
+  PRIVATE absl::strings fmt::fmt)
 
 add_subdirectory(transfer)
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "client/cli/commands.h"
-#include "client/cli/contents.h"
+#include "client/cli/views/contents_view.h"
 
 namespace hitd {
 namespace {
@@ -29,9 +29,11 @@ std::optional<std::string> CrossedBound(int64_t total, int64_t delta, const AddO
   return std::nullopt;
 }
 
-std::string Render(const std::string& key, const AddReply& reply, bool bounded, Format format) {
+std::string RenderReply(const std::string& key, const AddReply& reply, bool bounded,
+                        const Output& output) {
+  const Format format = output.format;
   const KeyContent content = {.type = KeyContent::Type::kCounter, .total = reply.total};
-  if (format == Format::kTerminal) return ContentsTable({key}, {content});
+  if (format == Format::kTerminal) return Render(ContentsView{{{key, content}}}, output).text;
   if (format == Format::kPlain) return fmt::format("{}\n", reply.total);
   JsonObject object = ContentAsJson(key, content);
   if (bounded) object.push_back({"added", reply.added});
@@ -47,7 +49,8 @@ ExitStatus RunAdd(const Invocation& invocation, const std::string& key, int64_t 
   const absl::StatusOr<AddReply> reply = Add(*client, key, delta, options);
   if (!reply.ok()) return invocation.FailWrite(reply.status());
 
-  const std::string result = Render(key, *reply, options.min || options.max, invocation.format());
+  const std::string result =
+      RenderReply(key, *reply, options.min || options.max, invocation.output());
   if (reply->added) return PrintResult(result);
   const std::optional<std::string> bound = CrossedBound(reply->total, delta, options);
   if (!bound) return invocation.FailWrite(absl::OutOfRangeError("the total would overflow"));

@@ -2,7 +2,6 @@
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
@@ -20,12 +19,6 @@ constexpr char kHowToGetAccess[] =
     "socket's group and log in again, or start hitd with --socket-group or --socket-mode.";
 
 }  // namespace
-
-Format Invocation::format() const {
-  if (json) return Format::kJson;
-  if (csv) return Format::kCsv;
-  return isatty(STDOUT_FILENO) != 0 ? Format::kTerminal : Format::kPlain;
-}
 
 absl::StatusOr<Client> Invocation::Connect() const {
   absl::StatusOr<Client> client = Client::Connect({.socket = socket, .database = database});
@@ -72,6 +65,12 @@ ExitStatus PrintResult(std::string_view text) {
   const std::string cause = std::generic_category().message(errno);
   PrintError(absl::StrCat("cannot write to stdout: ", cause, "; any change already made stands"));
   return ExitStatus::kError;
+}
+
+ExitStatus PrintView(const Rendered& view) {
+  const ExitStatus printed = PrintResult(view.text);
+  if (!view.note.empty()) PrintError(view.note);
+  return printed;
 }
 
 ExitStatus PrintRefusal(std::string_view result, std::string_view reason) {

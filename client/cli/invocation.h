@@ -7,13 +7,12 @@
 #include <string_view>
 
 #include "client/cli/json.h"
+#include "client/cli/views/output.h"
 #include "client/library/client.h"
 
 namespace hitd {
 
 enum class ExitStatus { kDone = 0, kRefused = 1, kError = 2 };
-
-enum class Format { kTerminal, kPlain, kJson, kCsv };
 
 // The flags that every subcommand takes, and with them its way to the daemon and to the user.
 struct Invocation {
@@ -23,7 +22,8 @@ struct Invocation {
   bool csv = false;
   std::string subcommand;
 
-  Format format() const;
+  Output output() const { return Output::Standard(json, csv); }
+  Format format() const { return output().format; }
 
   // A failure's message says what to do next.
   absl::StatusOr<Client> Connect() const;
@@ -41,6 +41,9 @@ struct Invocation {
 
 // Writes a subcommand's result to stdout.
 ExitStatus PrintResult(std::string_view text);
+
+// The same, with the view's note on stderr.
+ExitStatus PrintView(const Rendered& view);
 
 // The same when a limit or a condition has said no, with the reason on stderr.
 ExitStatus PrintRefusal(std::string_view result, std::string_view reason);

@@ -173,6 +173,7 @@ Subcommand Get() {
   return {.name = "get",
           .summary = "Print totals and values (0 for a key that does not exist)",
           .help = kGetHelp,
+          .prints_csv = true,
           .parameters = {Texts("KEY", *keys, "The keys").Required()},
           .run = [keys](const Invocation& invocation) { return RunGet(invocation, *keys); }};
 }

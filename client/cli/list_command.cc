@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "client/cli/commands.h"
-#include "client/cli/contents.h"
+#include "client/cli/views/contents_view.h"
 #include "client/terminal/quantities.h"
 #include "client/terminal/table.h"
 #include "client/terminal/text.h"

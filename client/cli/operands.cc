@@ -5,43 +5,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <charconv>
-#include <optional>
 
+#include "client/cli/views/times.h"
 #include "client/library/server_info.h"
 
 namespace hitd {
-namespace {
-
-struct TimeUnit {
-  std::string_view name;
-  int64_t ms;
-};
-
-// "ms" comes before "m", which is its prefix.
-constexpr auto kTimeUnits = std::to_array<TimeUnit>(
-    {{"ms", 1}, {"s", 1000}, {"m", 60'000}, {"h", 3'600'000}, {"d", 86'400'000}});
-
-std::optional<int64_t> SumOfPartsMs(std::string_view text) {
-  int64_t total_ms = 0;
-  while (!text.empty()) {
-    int64_t count = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-    text.remove_prefix(end - text.data());
-    const auto* unit = std::ranges::find_if(
-        kTimeUnits, [&](const TimeUnit& each) { return text.starts_with(each.name); });
-    if (error != std::errc() || unit == kTimeUnits.end() || count < 0 ||
-        count > (INT64_MAX - total_ms) / unit->ms) {
-      return std::nullopt;
-    }
-    total_ms += count * unit->ms;
-    text.remove_prefix(unit->name.size());
-  }
-  return total_ms;
-}
-
-}  // namespace
 
 absl::StatusOr<int64_t> ParseWholeNumber(std::string_view what, const std::string& text) {
   if (int64_t number = 0; absl::SimpleAtoi(text, &number)) return number;
@@ -59,7 +27,7 @@ absl::StatusOr<int> ParseDatabase(std::string_view what, const std::string& text
 
 absl::StatusOr<std::chrono::milliseconds> ParseTimeSpan(std::string_view what,
                                                         const std::string& text) {
-  if (const auto ms = SumOfPartsMs(text); ms > 0) return std::chrono::milliseconds(*ms);
+  if (const auto ms = ParseDurationMs(text); ms > 0) return std::chrono::milliseconds(*ms);
   if (uint64_t bare = 0; absl::SimpleAtoi(text, &bare) && bare > 0) {
     return absl::InvalidArgumentError(
         fmt::format("{0} needs a unit: write {1}s for seconds, or {1}m, {1}h or {1}d", what, bare));

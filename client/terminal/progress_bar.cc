@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <cstdlib>
 
 #include "client/terminal/quantities.h"
+#include "client/terminal/screen.h"
 #include "client/terminal/text.h"
 
 namespace hitd {
@@ -18,6 +18,8 @@ constexpr size_t kBarColumns = 24;
 constexpr char kEraseLine[] = "\r\x1b[K";
 
 }  // namespace
+
+ProgressBar::ProgressBar() : enabled_(CanRedraw(STDERR_FILENO)) {}
 
 ProgressBar::~ProgressBar() {
   if (drawn_) std::fputs(kEraseLine, stderr);
@@ -31,11 +33,6 @@ void ProgressBar::Update(std::string_view label, uint64_t done_bytes, uint64_t t
   // Some terminals wrap as soon as the last column is written.
   const size_t columns = std::max<size_t>(TerminalColumns(STDERR_FILENO) - 1, 1);
   std::fputs((kEraseLine + ProgressLine(label, done_bytes, total_bytes, columns)).c_str(), stderr);
-}
-
-bool ProgressBar::CanDraw() {
-  const char* term = std::getenv("TERM");
-  return isatty(STDERR_FILENO) != 0 && (term == nullptr || std::string_view(term) != "dumb");
 }
 
 std::string ProgressLine(std::string_view label, uint64_t done_bytes, uint64_t total_bytes,

@@ -12,7 +12,7 @@ namespace hitd {
 // printing anything else: that erases the line. For one thread at a time.
 class ProgressBar {
  public:
-  ProgressBar() = default;
+  ProgressBar();
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
@@ -21,9 +21,7 @@ class ProgressBar {
   void Update(std::string_view label, uint64_t done_bytes, uint64_t total_bytes);
 
  private:
-  static bool CanDraw();
-
-  const bool enabled_ = CanDraw();
+  const bool enabled_;
   bool drawn_ = false;
   std::chrono::steady_clock::time_point next_draw_;
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace hitd {
 
@@ -18,6 +19,12 @@ std::string FormatCount(absl::int128 count) {
 
 std::string FormatCount(int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", FormatCount(count), noun, count == 1 ? "" : "s");
+}
+
+std::string FormatRate(double rate) {
+  const double size = std::abs(rate);
+  if (size == 0 || size >= 99.95) return FormatCount(absl::int128(std::round(rate)));
+  return fmt::format("{:.{}f}", rate, size < 0.995 ? 2 : 1);
 }
 
 std::string FormatBytes(uint64_t bytes) {

@@ -20,6 +20,9 @@ std::string FormatCount(absl::int128 count);
 // "1 line", "2,000 lines"
 std::string FormatCount(int64_t count, std::string_view noun);
 
+// "0.25", "12.5", "1,235": fewer decimals as it grows.
+std::string FormatRate(double rate);
+
 // "512 B", "1.5 MiB"
 std::string FormatBytes(uint64_t bytes);
 

@@ -22,20 +22,27 @@ void Table::AddRow(std::vector<std::string> cells) {
 }
 
 std::string Table::Render(std::optional<size_t> max_columns) const {
-  const std::vector<size_t> widths = Widths(max_columns);
   std::string text;
+  for (const std::string& line : Lines(max_columns)) text.append(line) += '\n';
+  return text;
+}
+
+std::vector<std::string> Table::Lines(std::optional<size_t> max_columns,
+                                      std::string_view ellipsis) const {
+  const std::vector<size_t> widths = Widths(max_columns);
+  std::vector<std::string> lines;
   for (const std::vector<std::string>& row : rows_) {
+    std::string& text = lines.emplace_back();
     for (size_t i = 0; i < row.size(); ++i) {
-      const std::string cell = Shortened(row[i], widths[i]);
+      const std::string cell = Shortened(row[i], widths[i], ellipsis);
       const size_t padding = widths[i] - DisplayWidth(cell);
       if (columns_[i] == Align::kRight) text.append(padding, ' ');
       text += cell;
       if (i + 1 == row.size()) break;
       text.append(kGapColumns + (columns_[i] == Align::kLeft ? padding : 0), ' ');
     }
-    text += '\n';
   }
-  return text;
+  return lines;
 }
 
 std::vector<size_t> Table::Widths(std::optional<size_t> max_columns) const {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace hitd {
@@ -19,6 +20,10 @@ class Table {
 
   // Shortens the first column, and no other, to bring the lines within `max_columns`.
   std::string Render(std::optional<size_t> max_columns = std::nullopt) const;
+
+  // The same, a row at a time and without newlines.
+  std::vector<std::string> Lines(std::optional<size_t> max_columns,
+                                 std::string_view ellipsis = "…") const;
 
  private:
   std::vector<size_t> Widths(std::optional<size_t> max_columns) const;

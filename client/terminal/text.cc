@@ -1,9 +1,13 @@
 #include "client/terminal/text.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <fmt/core.h>
 #include <sys/ioctl.h>
 
+#include <algorithm>
 #include <clocale>
+#include <cstdlib>
 #include <cwchar>
 #include <span>
 #include <vector>
@@ -24,9 +28,10 @@ struct Glyph {
 };
 
 std::vector<Glyph> Glyphs(std::string_view bytes) {
-  // Not the user's locale, which is often plain C on a server whose terminal is UTF-8.
-  static const locale_t kUtf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  const locale_t previous = uselocale(kUtf8);
+  // In an 8-bit charset, parts of UTF-8 characters are control codes.
+  static const locale_t kLocale =
+      newlocale(LC_CTYPE_MASK, LocaleCharset() == Charset::kOther ? "C" : "C.UTF-8", nullptr);
+  const locale_t previous = uselocale(kLocale);
   std::vector<Glyph> glyphs;
   while (!bytes.empty()) {
     wchar_t character = 0;
@@ -59,13 +64,34 @@ size_t Width(std::span<const Glyph> glyphs) {
   return columns;
 }
 
+bool IsPlainAscii(std::string_view bytes) {
+  return std::ranges::all_of(bytes, absl::ascii_isprint);
+}
+
 }  // namespace
 
-std::string Printable(std::string_view bytes) { return Join(Glyphs(bytes)); }
+Charset LocaleCharset() {
+  // By name, since a locale that ssh brings along need not be installed here.
+  for (const char* variable : {"LC_ALL", "LC_CTYPE", "LANG"}) {
+    const char* value = std::getenv(variable);
+    if (value == nullptr || *value == '\0') continue;
+    const std::string name = absl::AsciiStrToLower(value);
+    if (absl::StrContains(name, "utf-8") || absl::StrContains(name, "utf8")) return Charset::kUtf8;
+    return absl::StrContains(name, '.') ? Charset::kOther : Charset::kUnstated;
+  }
+  return Charset::kUnstated;
+}
 
-size_t DisplayWidth(std::string_view bytes) { return Width(Glyphs(bytes)); }
+std::string Printable(std::string_view bytes) {
+  return IsPlainAscii(bytes) ? std::string(bytes) : Join(Glyphs(bytes));
+}
 
-std::string Shortened(std::string_view bytes, size_t columns) {
+size_t DisplayWidth(std::string_view bytes) {
+  return IsPlainAscii(bytes) ? bytes.size() : Width(Glyphs(bytes));
+}
+
+std::string Shortened(std::string_view bytes, size_t columns, std::string_view ellipsis) {
+  if (bytes.size() <= columns && IsPlainAscii(bytes)) return std::string(bytes);
   const std::vector<Glyph> glyphs = Glyphs(bytes);
   if (Width(glyphs) <= columns) return Join(glyphs);
   size_t room = columns - 1;
@@ -74,7 +100,9 @@ std::string Shortened(std::string_view bytes, size_t columns) {
   for (; head_end->columns + tail_room <= room; ++head_end) room -= head_end->columns;
   auto tail = glyphs.end();
   for (; tail[-1].columns <= room; --tail) room -= tail[-1].columns;
-  return Join({glyphs.begin(), head_end}) + "…" + Join({tail, glyphs.end()});
+  return Join({glyphs.begin(), head_end})
+             .append(LocaleCharset() == Charset::kOther ? "~" : ellipsis) +
+         Join({tail, glyphs.end()});
 }
 
 size_t TerminalColumns(int fd) {

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "client/cli/views/output.h"
+#include "client/cli/views/range.h"
+#include "client/cli/views/rows.h"
+
+namespace hitd {
+
+struct HistoryView {
+  struct Bucket {
+    int64_t start = 0;
+    KnownCount count;
+  };
+
+  struct Series {
+    std::string host;
+    std::vector<Bucket> buckets;  // In rising time, zeros included.
+  };
+
+  std::string key;
+  Resolution by = Resolution::kHour;
+  LocalClock clock;
+  bool by_host = false;
+  std::vector<Series> series;  // One, unless by host. All cover the same buckets.
+  std::string remark;          // Such as why the history is empty. Any bytes.
+};
+
+Rendered Render(const HistoryView& view, const Output& output);
+
+}  // namespace hitd

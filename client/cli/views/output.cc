@@ -1,0 +1,15 @@
+#include "client/cli/views/output.h"
+
+#include <unistd.h>
+
+namespace hitd {
+
+Output Output::Standard(bool json, bool csv) {
+  Output output = {.is_terminal = isatty(STDOUT_FILENO) != 0, .screen = Screen::Of(STDOUT_FILENO)};
+  if (output.is_terminal) output.format = Format::kTerminal;
+  if (csv) output.format = Format::kCsv;
+  if (json) output.format = Format::kJson;
+  return output;
+}
+
+}  // namespace hitd
