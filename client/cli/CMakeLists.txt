@@ -20,7 +20,7 @@ target_link_libraries(hitd_views
   PUBLIC hitd_terminal absl::statusor absl::time
   PRIVATE absl::strings fmt::fmt nlohmann_json::nlohmann_json)
 
-# The subcommands, apart from main so that the tests can link it.
+# The subcommands, apart from main, so that the tests can link it.
 add_library(hitd_cli STATIC
   add_command.cc
   add_lines_command.cc
@@ -33,6 +33,7 @@ add_library(hitd_cli STATIC
   line_counter.cc
   list_command.cc
   operands.cc
+  range_parameters.cc
   set_command.cc
   status_command.cc
   stoppable_input.cc
@@ -44,5 +45,8 @@ target_link_libraries(hitd_cli
 
 add_subdirectory(transfer)
 
-add_executable(hit command_line.cc main.cc)
-target_link_libraries(hit PRIVATE hitd_cli hitd_transfer CLI11::CLI11)
+add_library(hitd_command_line STATIC command_line.cc)
+target_link_libraries(hitd_command_line PUBLIC hitd_cli PRIVATE CLI11::CLI11)
+
+add_executable(hit main.cc)
+target_link_libraries(hit PRIVATE hitd_command_line hitd_transfer)

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "client/cli/arguments.h"
-#include "client/cli/operands.h"
 
 namespace hitd {
 namespace {
@@ -38,19 +37,9 @@ void Declare(CLI::App& app, const Parameter& parameter) {
   for (const char* other : parameter.excluded) option->excludes(app.get_option(other));
 }
 
-// An unset shell variable must not send hits to some other daemon.
-absl::StatusOr<std::string> ParseSocketPath(std::string_view what, const std::string& text) {
-  if (text.empty()) return absl::InvalidArgumentError(std::string(what) + ": the path is empty");
-  return text;
-}
-
-void DeclareSharedFlags(CLI::App& app, Invocation& invocation, bool with_csv) {
-  Declare(app, Parsed("--socket", invocation.socket, ParseSocketPath,
-                      "Default: $HITD_SOCKET, the user's, the system's")
-                   .Taking("PATH"));
-  Declare(app,
-          Parsed("--db", invocation.database, ParseDatabase, "The database, 0 to 15; by default, 0")
-              .Taking("N"));
+void DeclareSharedFlags(CLI::App& app, const Program& program, Invocation& invocation,
+                        bool with_csv) {
+  for (const Parameter& parameter : program.shared) Declare(app, parameter);
   Declare(app, Flag("--json", invocation.json, "Print JSON, for errors too"));
   if (with_csv) Declare(app, Flag("--csv", invocation.csv, "Print CSV, safe for a spreadsheet"));
 }
@@ -61,20 +50,20 @@ std::string ChosenName(const CLI::App& app) {
 
 }  // namespace
 
-ExitStatus RunCommandLine(const char* help, std::span<const Subcommand> subcommands,
+ExitStatus RunCommandLine(const Program& program, Invocation& invocation,
                           std::span<const char* const> arguments) {
   const std::vector<std::string> words = MarkLiterals(arguments);
-  Invocation invocation;
-  CLI::App app("Count events in hitd, and read the totals.", "hit");
-  app.footer(help);
-  app.set_version_flag("--version", "hit " HITD_VERSION);
+  const std::vector<Subcommand>& subcommands = program.subcommands;
+  CLI::App app(program.summary, program.name);
+  app.footer(program.help);
+  app.set_version_flag("--version", std::string(program.name) + " " HITD_VERSION);
   app.require_subcommand(0, 1);
-  DeclareSharedFlags(app, invocation, true);
+  DeclareSharedFlags(app, program, invocation, true);
   for (const Subcommand& each : subcommands) {
     CLI::App* part = app.add_subcommand(each.name, each.summary)->footer(each.help);
     // Declaring options takes a good part of a short run, and only a named subcommand needs them.
     if (std::ranges::count(words, each.name) == 0) continue;
-    DeclareSharedFlags(*part, invocation, each.prints_csv);
+    DeclareSharedFlags(*part, program, invocation, each.prints_csv);
     for (const Parameter& parameter : each.parameters) Declare(*part, parameter);
   }
 

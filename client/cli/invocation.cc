@@ -47,7 +47,8 @@ ExitStatus Invocation::Fail(const absl::Status& status) const {
 
 ExitStatus Invocation::FailUsage(std::string_view cause) const {
   const char* space = subcommand.empty() ? "" : " ";
-  return Fail(absl::StrCat(std::string(cause), "\nSee `hit ", subcommand, space, "--help`."));
+  return Fail(absl::StrCat(std::string(cause), "\nSee `", program_invocation_short_name, " ",
+                           subcommand, space, "--help`."));
 }
 
 ExitStatus Invocation::FailWrite(const absl::Status& status, const char* way_to_check) const {
@@ -80,7 +81,7 @@ ExitStatus PrintRefusal(std::string_view result, std::string_view reason) {
 }
 
 void PrintError(std::string_view message) {
-  std::string text = "hit: ";
+  std::string text = absl::StrCat(program_invocation_short_name, ": ");
   for (const absl::string_view line : absl::StrSplit(std::string(message), '\n')) {
     absl::StrAppend(&text, Printable({line.data(), line.size()}), "\n");
   }

@@ -3,10 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <vector>
-
 #include "client/cli/command_line.h"
 #include "client/cli/key_subcommands.h"
+#include "client/cli/operands.h"
 #include "client/cli/transfer/subcommands.h"
 
 namespace hitd {
@@ -26,11 +25,19 @@ Output is a table on a terminal, and one plain value a line in a pipe.
 Put -- before keys that start with a dash.
 Exit status: 0 done, 1 a limit or condition said no, 2 any error.)";
 
-std::vector<Subcommand> AllSubcommands() {
-  std::vector<Subcommand> subcommands;
-  DeclareKeySubcommands(subcommands);
-  DeclareTransferSubcommands(subcommands);
-  return subcommands;
+Program Hit(Invocation& invocation) {
+  Program hit = {
+      .name = "hit", .summary = "Count events in hitd, and read the totals.", .help = kHelp};
+  hit.shared = {
+      Parsed("--socket", invocation.socket, ParseSocketPath,
+             "Default: $HITD_SOCKET, the user's, the system's")
+          .Taking("PATH"),
+      Parsed("--db", invocation.database, ParseDatabase, "The database, 0 to 15; by default, 0")
+          .Taking("N"),
+  };
+  DeclareKeySubcommands(hit.subcommands);
+  DeclareTransferSubcommands(hit.subcommands);
+  return hit;
 }
 
 // The socket would otherwise take a closed stream's number, and be sent the output. Opened the
@@ -46,6 +53,7 @@ void OccupyClosedStandardStreams() {
 
 int main(int argc, char** argv) {
   hitd::OccupyClosedStandardStreams();
+  hitd::Invocation invocation;
   return static_cast<int>(
-      hitd::RunCommandLine(hitd::kHelp, hitd::AllSubcommands(), {argv + 1, argv + argc}));
+      hitd::RunCommandLine(hitd::Hit(invocation), invocation, {argv + 1, argv + argc}));
 }

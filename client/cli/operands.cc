@@ -17,6 +17,11 @@ absl::StatusOr<int64_t> ParseWholeNumber(std::string_view what, const std::strin
       "{} must be a whole number in plain digits that fits in 64 bits; \"{}\" is not", what, text));
 }
 
+absl::StatusOr<std::string> ParseSocketPath(std::string_view what, const std::string& text) {
+  if (text.empty()) return absl::InvalidArgumentError(std::string(what) + ": the path is empty");
+  return text;
+}
+
 absl::StatusOr<int> ParseDatabase(std::string_view what, const std::string& text) {
   int number = 0;
   if (absl::SimpleAtoi(text, &number) && number >= 0 && number < ServerInfo::kDatabases)

@@ -18,6 +18,9 @@ absl::StatusOr<int64_t> ParseWholeNumber(std::string_view what, const std::strin
 
 absl::StatusOr<int> ParseDatabase(std::string_view what, const std::string& text);
 
+// Refuses an empty one: an unset shell variable must not send hits to some other daemon.
+absl::StatusOr<std::string> ParseSocketPath(std::string_view what, const std::string& text);
+
 // "500ms", "90s", "1h30m", "7d". Always above zero.
 absl::StatusOr<std::chrono::milliseconds> ParseTimeSpan(std::string_view what,
                                                         const std::string& text);

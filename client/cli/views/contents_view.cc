@@ -31,13 +31,14 @@ std::string AsTable(const ContentsView& view, const Screen& screen) {
   return has_bytes ? table.Render() : table.Render(screen.columns);
 }
 
-std::string AsJson(const ContentsView& view) {
+std::string AsJson(const ContentsView& view, const Output& output) {
   std::vector<JsonObject> objects;
   objects.reserve(view.rows.size());
   for (const Row& row : view.rows) {
-    JsonObject& object = objects.emplace_back(ContentAsJson(row.key, row.content));
+    JsonObject object = ContentAsJson(row.key, row.content);
     if (row.wide_total) object.back().value = *row.wide_total;
     if (view.by_host) object.insert(object.begin(), {"host", row.host});
+    objects.push_back(output.Completed(std::move(object)));
   }
   return JsonArrayLine(objects);
 }
@@ -66,7 +67,7 @@ std::string AsRows(const ContentsView& view, const Output& output) {
 
 Rendered Render(const ContentsView& view, const Output& output) {
   if (output.format == Format::kTerminal) return {AsTable(view, output.screen)};
-  if (output.format == Format::kJson) return {AsJson(view)};
+  if (output.format == Format::kJson) return {AsJson(view, output)};
   if (output.format == Format::kPlain && !view.by_host) return {AsValueLines(view)};
   return {AsRows(view, output)};
 }

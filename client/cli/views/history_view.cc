@@ -42,7 +42,7 @@ std::string AsChart(const HistoryView& view, const Screen& screen) {
   return page.Text();
 }
 
-std::string AsJson(const HistoryView& view) {
+JsonObject AsJson(const HistoryView& view) {
   std::vector<JsonObject> buckets;
   for (const auto& series : view.series) {
     for (const auto& [start, count] : series.buckets) {
@@ -59,7 +59,7 @@ std::string AsJson(const HistoryView& view) {
       {"from", range.from}, {"to", range.to},        {"complete", IsComplete(view)}};
   if (!view.remark.empty()) object.push_back({"note", view.remark});
   object.push_back({"buckets", std::move(buckets)});
-  return JsonLine(object);
+  return object;
 }
 
 std::string AsRows(const HistoryView& view, const Output& output) {
@@ -77,7 +77,7 @@ std::string AsRows(const HistoryView& view, const Output& output) {
 
 Rendered Render(const HistoryView& view, const Output& output) {
   if (output.format == Format::kTerminal) return {AsChart(view, output.screen)};
-  if (output.format == Format::kJson) return {AsJson(view)};
+  if (output.format == Format::kJson) return {JsonLine(output.Completed(AsJson(view)))};
   return {AsRows(view, output), view.remark.empty() ? WhyUnknown(view) : view.remark};
 }
 

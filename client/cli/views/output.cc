@@ -12,4 +12,9 @@ Output Output::Standard(bool json, bool csv) {
   return output;
 }
 
+JsonObject Output::Completed(JsonObject object) const {
+  object.insert(object.end(), more_json.begin(), more_json.end());
+  return object;
+}
+
 }  // namespace hitd

@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "client/cli/json.h"
 #include "client/terminal/screen.h"
 
 namespace hitd {
@@ -14,9 +15,13 @@ struct Output {
   // Stdout as it is now, given the flags --json and --csv.
   static Output Standard(bool json, bool csv);
 
+  // `object`, followed by `more_json`.
+  JsonObject Completed(JsonObject object) const;
+
   Format format = Format::kPlain;
   bool is_terminal = false;  // CSV has a key's exact bytes, but not here.
   Screen screen;
+  JsonObject more_json;  // Joins a view's object, or each object of an array.
 };
 
 struct Rendered {

@@ -20,7 +20,7 @@ std::vector<std::string> RangePhrases(Range range, const LocalClock& clock) {
       "to " + (range.to > clock.now ? "now" : MinuteText(range.to, clock))};
   if (clock.IsForeignAt(range.from) || clock.IsForeignAt(range.to)) {
     const bool has_name = clock.zone_name != "localtime";
-    phrases.push_back("(" + (has_name ? clock.zone_name : clock.Text("%Z", range.to)) + ")");
+    phrases.push_back(fmt::format("({})", has_name ? clock.zone_name : clock.Text("%Z", range.to)));
   }
   return phrases;
 }

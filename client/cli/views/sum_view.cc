@@ -32,7 +32,7 @@ std::string AsText(const SumView& view, const Screen& screen) {
   return page.Text();
 }
 
-std::string AsJson(const SumView& view) {
+JsonObject AsJson(const SumView& view) {
   JsonObject object = {{"prefix", view.prefix}};
   AppendPeriod(object, view.period);
   object.push_back({"sum", NumberOrNull(view.sum)});
@@ -42,7 +42,7 @@ std::string AsJson(const SumView& view) {
     hosts.push_back({{"host", host}, {"sum", NumberOrNull(sum)}});
   }
   if (view.by_host) object.push_back({"hosts", std::move(hosts)});
-  return JsonLine(object);
+  return object;
 }
 
 std::string AsRows(const SumView& view, const Output& output) {
@@ -62,7 +62,7 @@ std::string AsRows(const SumView& view, const Output& output) {
 
 Rendered Render(const SumView& view, const Output& output) {
   if (output.format == Format::kTerminal) return {AsText(view, output.screen)};
-  if (output.format == Format::kJson) return {AsJson(view)};
+  if (output.format == Format::kJson) return {JsonLine(output.Completed(AsJson(view)))};
   return {AsRows(view, output), Caveat(view.period)};
 }
 

@@ -97,12 +97,12 @@ std::string AsChart(const TopView& view, const Screen& screen) {
   return page.Text();
 }
 
-std::string AsJson(const TopView& view) {
+JsonObject AsJson(const TopView& view) {
   JsonObject object = {{"prefix", view.prefix}};
   AppendPeriod(object, view.period);
   if (IsUnknown(view)) {
     for (const char* name : {"sum", "counters", "top"}) object.push_back({name, nullptr});
-    return JsonLine(object);
+    return object;
   }
   const bool has_shares = HasShares(view);
   std::vector<JsonObject> top;
@@ -116,7 +116,7 @@ std::string AsJson(const TopView& view) {
   object.push_back({"sum", view.sum});
   object.push_back({"counters", view.counters});
   object.push_back({"top", std::move(top)});
-  return JsonLine(object);
+  return object;
 }
 
 std::string AsRows(const TopView& view, const Output& output) {
@@ -137,7 +137,7 @@ std::string AsRows(const TopView& view, const Output& output) {
 
 Rendered Render(const TopView& view, const Output& output) {
   if (output.format == Format::kTerminal) return {AsChart(view, output.screen)};
-  if (output.format == Format::kJson) return {AsJson(view)};
+  if (output.format == Format::kJson) return {JsonLine(output.Completed(AsJson(view)))};
   return {AsRows(view, output), Caveat(view.period)};
 }
 
