@@ -15,9 +15,8 @@ add_library(hitd_views STATIC
   views/times.cc
   views/top_view.cc)
 hitd_expose_folder(hitd_views PUBLIC client/cli)
-hitd_expose_folder(hitd_views PUBLIC client/library)
 target_link_libraries(hitd_views
-  PUBLIC hitd_terminal absl::statusor absl::time
+  PUBLIC hitd_terminal hitd::client absl::statusor absl::time
   PRIVATE absl::strings fmt::fmt nlohmann_json::nlohmann_json)
 
 # The subcommands, apart from main, so that the tests can link it.

@@ -8,7 +8,7 @@
 
 #include "client/cli/json.h"
 #include "client/cli/views/output.h"
-#include "client/library/client.h"
+#include "hitd/client.h"
 
 namespace hitd {
 

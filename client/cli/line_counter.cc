@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "client/library/request_budget.h"
+#include "hitd/request_budget.h"
 
 namespace hitd {
 namespace {

@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "client/cli/tally.h"
-#include "client/library/client.h"
+#include "hitd/client.h"
 
 namespace hitd {
 

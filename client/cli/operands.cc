@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "client/cli/views/times.h"
-#include "client/library/server_info.h"
+#include "hitd/server_info.h"
 
 namespace hitd {
 

@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include "client/library/operations.h"
+#include "hitd/operations.h"
 
 namespace hitd {
 

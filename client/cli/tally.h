@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "client/library/client.h"
-#include "client/library/request_budget.h"
+#include "hitd/client.h"
+#include "hitd/request_budget.h"
 
 namespace hitd {
 

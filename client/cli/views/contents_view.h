@@ -8,7 +8,7 @@
 
 #include "client/cli/json.h"
 #include "client/cli/views/output.h"
-#include "client/library/operations.h"
+#include "hitd/operations.h"
 
 namespace hitd {
 

@@ -12,8 +12,6 @@
 namespace hitd {
 namespace {
 
-using Bucket = HistoryView::Bucket;
-
 // A shorter lull keeps its rows, so that the chart keeps its shape.
 constexpr size_t kShortestFoldedLull = 7;
 constexpr size_t kMinBarColumnsBesideNote = 16;
@@ -21,7 +19,7 @@ constexpr std::string_view kRunning = "so far";
 
 // One bucket, or a run of them that are all zero or all unknown.
 struct Row {
-  Bucket first;
+  HistoryPoint first;
   size_t buckets = 1;
   std::string label;
   std::string count;
@@ -37,7 +35,7 @@ std::string Label(int64_t start, const HistoryView& view) {
   return clock.Text("%a %Y-%m-%d", start) + (hours == 24 ? "" : fmt::format(" ({}h)", hours));
 }
 
-std::vector<Row> RowsOf(std::span<const Bucket> buckets, const HistoryView& view) {
+std::vector<Row> RowsOf(std::span<const HistoryPoint> buckets, const HistoryView& view) {
   std::vector<Row> rows;
   while (!buckets.empty()) {
     const KnownCount count = buckets.front().count;
@@ -55,7 +53,7 @@ std::vector<Row> RowsOf(std::span<const Bucket> buckets, const HistoryView& view
   return rows;
 }
 
-std::vector<std::string> Summary(std::span<const Bucket> buckets, Resolution by) {
+std::vector<std::string> Summary(std::span<const HistoryPoint> buckets, Resolution by) {
   absl::int128 sum = 0;
   absl::int128 peak = absl::Int128Min();
   int64_t known = 0;
@@ -68,7 +66,8 @@ std::vector<std::string> Summary(std::span<const Bucket> buckets, Resolution by)
   if (known == 0) return {"sum unknown"};
   if (known == 1 || (sum == 0 && peak == 0)) return {"sum " + FormatCount(sum)};
   const double mean = static_cast<double>(sum) / static_cast<double>(known);
-  return {"sum " + FormatCount(sum), fmt::format("mean {}/{}", FormatRate(mean), NameOf(by)),
+  return {"sum " + FormatCount(sum),
+          fmt::format("mean {}/{}", FormatRate(mean), ResolutionName(by)),
           "peak " + FormatCount(peak)};
 }
 
@@ -102,7 +101,7 @@ class Chart {
   std::string Picture(const Row& row, size_t room) const {
     if (row.buckets > 1) {
       const std::string length =
-          "for " + FormatCount(static_cast<int64_t>(row.buckets), NameOf(view_.by));
+          "for " + FormatCount(static_cast<int64_t>(row.buckets), ResolutionName(view_.by));
       return screen_.Paint(length.size() <= room ? length : fmt::format("x{}", row.buckets),
                            Ink::kFaint);
     }
@@ -110,7 +109,7 @@ class Chart {
     std::string bar = Bar(static_cast<double>(row.first.count.value_or(0)), scale_,
                           has_note_room ? room - kRunning.size() - 1 : room, screen_);
     if (has_note_room && BucketEnd(row.first.start, view_.by, view_.clock) > view_.clock.now) {
-      bar += (bar.empty() ? "" : " ") + screen_.Paint(kRunning, Ink::kFaint);
+      bar.append(bar.empty() ? 0 : 1, ' ').append(screen_.Paint(kRunning, Ink::kFaint));
     }
     return bar;
   }

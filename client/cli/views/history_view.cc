@@ -12,10 +12,10 @@
 namespace hitd {
 namespace {
 
-std::optional<Range> Covered(const HistoryView& view) {
+std::optional<TimeSpan> Covered(const HistoryView& view) {
   if (view.series.empty() || view.series[0].buckets.empty()) return std::nullopt;
   const auto& buckets = view.series[0].buckets;
-  return Range{buckets.front().start, BucketEnd(buckets.back().start, view.by, view.clock)};
+  return TimeSpan{buckets.front().start, BucketEnd(buckets.back().start, view.by, view.clock)};
 }
 
 bool IsComplete(const HistoryView& view) {
@@ -28,13 +28,13 @@ bool IsComplete(const HistoryView& view) {
 std::string WhyUnknown(const HistoryView& view) {
   if (IsComplete(view)) return "";
   if (view.by == Resolution::kDay) return "Unknown: history is not kept so long.";
-  return fmt::format("Unknown: {}s are not kept so long. Try --by {}.", NameOf(view.by),
+  return fmt::format("Unknown: {}s are not kept so long. Try --by {}.", ResolutionName(view.by),
                      view.by == Resolution::kMinute ? "hour" : "day");
 }
 
 std::string AsChart(const HistoryView& view, const Screen& screen) {
   Page page(screen);
-  page.Phrases({view.key, fmt::format("by {}", NameOf(view.by))}, Ink::kBold);
+  page.Phrases({view.key, fmt::format("by {}", ResolutionName(view.by))}, Ink::kBold);
   if (const auto range = Covered(view)) page.Phrases(RangePhrases(*range, view.clock), Ink::kFaint);
   DrawHistory(view, screen, page);
   page.Paragraph(WhyUnknown(view), Ink::kWarning);
@@ -53,10 +53,13 @@ JsonObject AsJson(const HistoryView& view) {
       bucket.push_back({"count", NumberOrNull(count)});
     }
   }
-  const Range range = Covered(view).value_or(Range{});
-  JsonObject object = {
-      {"key", view.key},    {"by", NameOf(view.by)}, {"zone", view.clock.zone_name},
-      {"from", range.from}, {"to", range.to},        {"complete", IsComplete(view)}};
+  const TimeSpan range = Covered(view).value_or(TimeSpan{});
+  JsonObject object = {{"key", view.key},
+                       {"by", std::string(ResolutionName(view.by))},
+                       {"zone", view.clock.zone_name},
+                       {"from", range.from},
+                       {"to", range.to},
+                       {"complete", IsComplete(view)}};
   if (!view.remark.empty()) object.push_back({"note", view.remark});
   object.push_back({"buckets", std::move(buckets)});
   return object;

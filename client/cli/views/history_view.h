@@ -10,14 +10,9 @@
 namespace hitd {
 
 struct HistoryView {
-  struct Bucket {
-    int64_t start = 0;
-    KnownCount count;
-  };
-
   struct Series {
     std::string host;
-    std::vector<Bucket> buckets;  // In rising time, zeros included.
+    std::vector<HistoryPoint> buckets;  // In rising time, zeros included.
   };
 
   std::string key;

@@ -14,7 +14,7 @@ std::string MinuteText(int64_t time, const LocalClock& clock) {
 
 }  // namespace
 
-std::vector<std::string> RangePhrases(Range range, const LocalClock& clock) {
+std::vector<std::string> RangePhrases(TimeSpan range, const LocalClock& clock) {
   std::vector<std::string> phrases = {
       MinuteText(range.from, clock),
       "to " + (range.to > clock.now ? "now" : MinuteText(range.to, clock))};
@@ -25,7 +25,7 @@ std::vector<std::string> RangePhrases(Range range, const LocalClock& clock) {
   return phrases;
 }
 
-std::string Caveat(const std::optional<Period>& period) {
+std::string Caveat(const std::optional<CoveredPeriod>& period) {
   if (!period) return "";
   const auto& [asked, used, clock] = *period;
   if (!used) return "That period is unknown: history is not kept so long.";
@@ -41,7 +41,7 @@ std::string Caveat(const std::optional<Period>& period) {
                      phrases[1]);
 }
 
-void AppendPeriod(JsonObject& object, const std::optional<Period>& period) {
+void AppendPeriod(JsonObject& object, const std::optional<CoveredPeriod>& period) {
   if (!period) return;
   const auto& [asked, used, clock] = *period;
   object.push_back({"zone", clock.zone_name});
@@ -50,7 +50,7 @@ void AppendPeriod(JsonObject& object, const std::optional<Period>& period) {
   object.push_back({"complete", used && used->from <= asked.from});
 }
 
-void AppendPeriod(Rows& rows, const std::optional<Period>& period) {
+void AppendPeriod(Rows& rows, const std::optional<CoveredPeriod>& period) {
   if (!rows.is_csv()) return;
   if (period && period->used) {
     rows.Verbatim(period->clock.Rfc3339(period->used->from));

@@ -12,23 +12,23 @@
 
 namespace hitd {
 
-struct Period {
-  Range asked;
+struct CoveredPeriod {
+  TimeSpan asked;
   // Widened to bucket edges, and without the time past retention. Nothing if that is all of it.
-  std::optional<Range> used;
+  std::optional<TimeSpan> used;
   LocalClock clock;
 };
 
 // "2027-01-01 13:00", "to now", and the zone if the user is in another. For Page::Phrases.
-std::vector<std::string> RangePhrases(Range range, const LocalClock& clock);
+std::vector<std::string> RangePhrases(TimeSpan range, const LocalClock& clock);
 
 // Sentences on how the used range differs from the asked one; empty if it hardly does.
-std::string Caveat(const std::optional<Period>& period);
+std::string Caveat(const std::optional<CoveredPeriod>& period);
 
 // The fields zone, from, to and complete. Appends nothing without a period.
-void AppendPeriod(JsonObject& object, const std::optional<Period>& period);
+void AppendPeriod(JsonObject& object, const std::optional<CoveredPeriod>& period);
 
 // For CSV alone, the columns from and to; empty without a period, or if it is unknown.
-void AppendPeriod(Rows& rows, const std::optional<Period>& period);
+void AppendPeriod(Rows& rows, const std::optional<CoveredPeriod>& period);
 
 }  // namespace hitd

@@ -14,27 +14,26 @@ constexpr int64_t kMaxBuckets = 100'000;
 
 struct Scale {
   Resolution resolution;
-  const char* name;
   int64_t seconds;
   int64_t default_buckets;
   int64_t most_buckets_unasked;
 };
 
-constexpr auto kScales = std::to_array<Scale>({{Resolution::kMinute, "minute", 60, 60, 120},
-                                               {Resolution::kHour, "hour", 3600, 24, 73},
-                                               {Resolution::kDay, "day", 86'400, 30, INT64_MAX}});
+constexpr auto kScales = std::to_array<Scale>({{Resolution::kMinute, 60, 60, 120},
+                                               {Resolution::kHour, 3600, 24, 73},
+                                               {Resolution::kDay, 86'400, 30, INT64_MAX}});
 
 const Scale& ScaleOf(Resolution resolution) { return kScales[static_cast<size_t>(resolution)]; }
 
-int64_t BucketsIn(Range range, const Scale& scale) {
+int64_t BucketsIn(TimeSpan range, const Scale& scale) {
   return (range.to - range.from) / scale.seconds;
 }
 
-absl::StatusOr<Resolution> ChooseResolution(const RangeWords& words, Range range) {
+absl::StatusOr<Resolution> ChooseResolution(const RangeWords& words, TimeSpan range) {
   if (!words.by && !words.since) return Resolution::kHour;
   for (const Scale& scale : kScales) {
     const bool fits = BucketsIn(range, scale) <= scale.most_buckets_unasked;
-    if (words.by ? *words.by == scale.name : fits) return scale.resolution;
+    if (words.by ? *words.by == ResolutionName(scale.resolution) : fits) return scale.resolution;
   }
   return absl::InvalidArgumentError(
       fmt::format("--by must be minute, hour or day; \"{}\" is not", words.by.value_or("")));
@@ -48,8 +47,6 @@ int64_t DefaultStart(int64_t to, const Scale& scale, const LocalClock& clock) {
 
 }  // namespace
 
-const char* NameOf(Resolution resolution) { return ScaleOf(resolution).name; }
-
 int64_t BucketEnd(int64_t start, Resolution resolution, const LocalClock& clock) {
   const absl::CivilSecond civil = clock.Civil(start);
   if (resolution == Resolution::kDay) return clock.Instant(absl::CivilDay(civil) + 1);
@@ -57,7 +54,7 @@ int64_t BucketEnd(int64_t start, Resolution resolution, const LocalClock& clock)
   return start + length - (civil.minute() * 60 + civil.second()) % length;
 }
 
-absl::StatusOr<Range> ResolvePeriod(const RangeWords& words, const LocalClock& clock) {
+absl::StatusOr<TimeSpan> ResolvePeriod(const RangeWords& words, const LocalClock& clock) {
   const auto from = ParseMoment("--since", words.since.value_or("@0"), clock);
   if (!from.ok()) return from.status();
   const auto to = ParseMoment("--until", words.until.value_or("now"), clock);
@@ -74,11 +71,11 @@ absl::StatusOr<Range> ResolvePeriod(const RangeWords& words, const LocalClock& c
                     "--until today.",
                     text(*from), text(*to)));
   }
-  return Range{*from, std::min(*to, clock.now + 1)};
+  return TimeSpan{*from, std::min(*to, clock.now + 1)};
 }
 
 absl::StatusOr<HistoryRange> ResolveHistory(const RangeWords& words, const LocalClock& clock) {
-  absl::StatusOr<Range> range = ResolvePeriod(words, clock);
+  absl::StatusOr<TimeSpan> range = ResolvePeriod(words, clock);
   if (!range.ok()) return range.status();
   const absl::StatusOr<Resolution> by = ChooseResolution(words, *range);
   if (!by.ok()) return by.status();
@@ -86,9 +83,9 @@ absl::StatusOr<HistoryRange> ResolveHistory(const RangeWords& words, const Local
   if (!words.since) range->from = std::max<int64_t>(DefaultStart(range->to, scale, clock), 0);
   // Each end may reach into one more bucket.
   if (BucketsIn(*range, scale) + 2 > kMaxBuckets) {
-    return absl::InvalidArgumentError(
-        fmt::format("that is {}, and a history has under {}; use a later --since or a larger --by",
-                    FormatCount(BucketsIn(*range, scale), scale.name), FormatCount(kMaxBuckets)));
+    return absl::InvalidArgumentError(fmt::format(
+        "that is {}, and a history has under {}; use a later --since or a larger --by",
+        FormatCount(BucketsIn(*range, scale), ResolutionName(*by)), FormatCount(kMaxBuckets)));
   }
   return HistoryRange{*range, *by};
 }

@@ -9,21 +9,9 @@
 #include <string>
 
 #include "client/cli/views/times.h"
+#include "hitd/history.h"
 
 namespace hitd {
-
-// Unix seconds, [from, to).
-struct Range {
-  int64_t from = 0;
-  int64_t to = 0;
-
-  bool operator==(const Range&) const = default;
-};
-
-enum class Resolution { kMinute, kHour, kDay };
-
-// "minute", "hour" or "day".
-const char* NameOf(Resolution resolution);
 
 // Where the bucket that begins at `start` ends.
 int64_t BucketEnd(int64_t start, Resolution resolution, const LocalClock& clock);
@@ -38,10 +26,10 @@ struct RangeWords {
 };
 
 // For top and sum. It starts in 1970 unless --since is given, and never ends after this second.
-absl::StatusOr<Range> ResolvePeriod(const RangeWords& words, const LocalClock& clock);
+absl::StatusOr<TimeSpan> ResolvePeriod(const RangeWords& words, const LocalClock& clock);
 
 struct HistoryRange {
-  Range range;
+  TimeSpan range;
   Resolution by = Resolution::kHour;
 };
 

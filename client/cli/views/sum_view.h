@@ -16,7 +16,7 @@ struct SumView {
   };
 
   std::string prefix;
-  std::optional<Period> period;  // Nothing for totals.
+  std::optional<CoveredPeriod> period;  // Nothing for totals.
   KnownCount sum;
   bool by_host = false;
   std::vector<Part> parts;  // If by host.

@@ -17,7 +17,7 @@ struct TopView {
   };
 
   std::string prefix;
-  std::optional<Period> period;  // Nothing for totals.
+  std::optional<CoveredPeriod> period;  // Nothing for totals.
   bool by_host = false;
   std::vector<Row> rows;  // Largest first.
   // Of all that the rows were picked from. Ignored, like them, if the period is unknown.
