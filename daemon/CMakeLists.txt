@@ -2,23 +2,6 @@ find_package(spdlog REQUIRED)
 pkg_check_modules(libuv REQUIRED IMPORTED_TARGET GLOBAL libuv)
 
 add_library(hitd_daemon STATIC
-  commands/arguments.cc
-  commands/bounded_commands.cc
-  commands/command_table.cc
-  commands/connection_commands.cc
-  commands/counter_commands.cc
-  commands/database_commands.cc
-  commands/discovery_commands.cc
-  commands/expiry_commands.cc
-  commands/expiry_options.cc
-  commands/info_commands.cc
-  commands/key_commands.cc
-  commands/limit_commands.cc
-  commands/once_commands.cc
-  commands/scan_cursors.cc
-  commands/storage_commands.cc
-  commands/transaction_commands.cc
-  commands/value_commands.cc
   loop/thread_executor.cc
   memcached/memcached_batch.cc
   memcached/memcached_commands.cc
@@ -37,6 +20,7 @@ add_library(hitd_daemon STATIC
   resp/transaction.cc
   server.cc
   settings.cc)
+add_subdirectory(commands)
 hitd_expose_folder(hitd_daemon PUBLIC daemon)
 target_link_libraries(hitd_daemon
   PUBLIC hitd_storage PkgConfig::libuv absl::inlined_vector absl::strings absl::time fmt::fmt

@@ -6,7 +6,6 @@
 #include <functional>
 #include <iterator>
 #include <memory>
-#include <set>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -14,12 +13,12 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/strip.h>
-#include <absl/time/time.h>
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
 #include "client/location/socket_location.h"
 #include "storage/rules/calendar.h"
+#include "storage/rules/duration.h"
 
 namespace hitd::daemon {
 namespace {
@@ -34,33 +33,37 @@ class ConfigFile final : public CLI::ConfigBase {
   std::vector<CLI::ConfigItem> from_config(std::istream& input) const override {
     const std::string text(std::istreambuf_iterator<char>(input), {});
     std::istringstream lines{std::string(absl::StripPrefix(text, "\xEF\xBB\xBF"))};
-    std::vector<CLI::ConfigItem> lines_read = ConfigBase::from_config(lines);
-    std::set<std::string> names;
-    for (CLI::ConfigItem& item : lines_read) {
+    std::vector<CLI::ConfigItem> merged;
+    for (CLI::ConfigItem& item : ConfigBase::from_config(lines)) {
       item.name = absl::StrReplaceAll(absl::AsciiStrToLower(item.name), {{"_", "-"}});
       // CLI11 reads a line without `=` as a switch.
       if (item.inputs == std::vector<std::string>{"true"} && item.name != "allow-flush") {
         throw CLI::ConfigError(fmt::format("'{}' has no value", item.name));
       }
-      if (item.inputs.size() > 1 || !names.insert(item.name).second) {
+      // It would also ignore a name that comes again further down.
+      auto same = std::ranges::find(merged, item.name, &CLI::ConfigItem::name);
+      if (same == merged.end()) same = merged.insert(same, {item.parents, item.name});
+      same->inputs.insert(same->inputs.end(), item.inputs.begin(), item.inputs.end());
+      const bool may_repeat = item.name.ends_with("history") || item.name.ends_with("-prefix");
+      if (same->inputs.size() > 1 && !may_repeat) {
         throw CLI::ConfigError(fmt::format("'{}' is set twice", item.name));
       }
     }
-    return lines_read;
+    return merged;
   }
 };
 
 Duration ParseDuration(const std::string& flag, const std::string& text) {
-  absl::Duration duration;
-  if (!absl::ParseDuration(absl::StrReplaceAll(absl::AsciiStrToLower(text), {{" ", ""}}),
-                           &duration) ||
-      duration < absl::Milliseconds(1) || duration > absl::Hours(24 * 365 * 10)) {
+  constexpr std::chrono::milliseconds kMax = std::chrono::days(36500);
+  const std::optional<int64_t> ms =
+      ParseDurationMs(absl::StrReplaceAll(text, {{" ", ""}}), kMax.count());
+  if (!ms) {
     throw CLI::ValidationError(
-        flag,
-        fmt::format("'{}' is not a duration from 1ms to 87600h, such as 100ms, 60s, 5m or 24h",
-                    text));
+        flag, fmt::format("'{}' is not a duration from 1ms to 36500d in whole numbers, such as "
+                          "100ms, 60s, 1h30m or 90d",
+                          text));
   }
-  return absl::ToChronoNanoseconds(duration);
+  return std::chrono::milliseconds(*ms);
 }
 
 mode_t ParseMode(const std::string& flag, const std::string& text) {
@@ -95,6 +98,32 @@ CLI::Option* AddParsed(CLI::App& app, const std::string& flag, T& setting, Parse
   return app.add_option_function<std::string>(
       flag, [flag, &setting, parse](const std::string& text) { setting = parse(flag, text); },
       help);
+}
+
+void AddPrefixes(CLI::App& app, const std::string& flag, std::vector<std::string>& prefixes,
+                 const std::string& help) {
+  const CLI::callback_t take = [&prefixes](const CLI::results_t& given) {
+    prefixes = given;
+    return true;
+  };
+  app.add_option(flag, take, help)->take_all()->type_name("PREFIX");
+}
+
+void DeclareHistoryFlags(CLI::App& app, HistorySettings& history) {
+  const auto parse_keep = [](const std::string& flag, const std::string& text) {
+    return std::chrono::ceil<std::chrono::minutes>(ParseDuration(flag, text));
+  };
+  const PerUnit<std::string> names = {"minutes", "hours", "days"};
+  for (const Unit unit : kUnits) {
+    AddParsed(app, "--keep-" + names[unit], history.keep[unit], parse_keep,
+              "How long history keeps its " + names[unit])
+        ->type_name("DURATION")
+        ->default_str(FormatDuration(history.keep[unit]));
+  }
+  AddPrefixes(app, "--history", history.included,
+              "Record these counters' history even if they have an expiry. May be repeated");
+  AddPrefixes(app, "--no-history", history.excluded,
+              "Record no history of these counters. May be repeated");
 }
 
 void DeclareFlags(CLI::App& app, Settings& settings) {
@@ -142,8 +171,9 @@ void DeclareFlags(CLI::App& app, Settings& settings) {
       ->default_str(fmt::format("{}GiB", settings.values_quota_bytes >> 30));
   app.add_flag("--allow-flush", settings.allow_flush, "Let clients flush database 0");
   AddParsed(app, "--timezone", settings.timezone, ParseZone,
-            "For limits per day and the like; by default the system's")
+            "For the days of history and of limits; by default the system's")
       ->type_name("ZONE");
+  DeclareHistoryFlags(app, settings.history);
   AddParsed(app, "--memcached-socket", settings.memcached_socket, ParsePath,
             "Also listen here, for memcached clients")
       ->type_name("PATH");
@@ -193,6 +223,10 @@ std::variant<Settings, ExitStatus> ReadSettings(int argc, const char* const* arg
     }
     if (settings.memcached_socket == settings.socket) {
       throw CLI::ValidationError("--memcached-socket", "it must differ from --socket");
+    }
+    if (!std::ranges::is_sorted(settings.history.keep)) {
+      throw CLI::ValidationError(
+          "--keep-minutes may not be longer than --keep-hours, nor that than --keep-days");
     }
     if (settings.memory_bytes < kMinMemoryBytes) {
       throw CLI::ValidationError(

@@ -5,6 +5,8 @@
 namespace hitd::daemon {
 
 std::string FormatDuration(Duration duration) {
+  const auto days = std::chrono::floor<std::chrono::days>(duration);
+  if (days == duration && days.count() > 1) return std::to_string(days.count()) + "d";
   return absl::FormatDuration(absl::FromChrono(duration));
 }
 

@@ -38,8 +38,12 @@ inline constexpr std::string_view kFlushRefusal =
 struct Settings {
   bool MayFlush(Space database) const { return database != 0 || allow_flush; }
   StoreOptions store_options() const {
-    return {
-        sync_interval, {.every = compact_every}, MemoryPlan::For(memory_bytes), values_quota_bytes};
+    return {sync_interval,
+            {.every = compact_every},
+            MemoryPlan::For(memory_bytes),
+            values_quota_bytes,
+            history,
+            timezone};
   }
 
   Path data_dir;
@@ -53,7 +57,8 @@ struct Settings {
   Duration once_ttl = std::chrono::hours(24);
   uint64_t values_quota_bytes = StoreOptions().values_quota_bytes;
   bool allow_flush = false;
-  std::string timezone;   // Empty for the system's.
+  std::string timezone;  // Empty for the system's.
+  HistorySettings history;
   Path memcached_socket;  // Empty for none.
   int memcached_db = 0;
 };

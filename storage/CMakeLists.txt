@@ -18,6 +18,7 @@ add_library(hitd_storage STATIC
   fold/recovery.cc
   fold/replay.cc
   fold/sorted_entries.cc
+  history/settings.cc
   key.cc
   live/compactor.cc
   live/evictor.cc
@@ -37,6 +38,7 @@ add_library(hitd_storage STATIC
   rules/bounded.cc
   rules/calendar.cc
   rules/counter.cc
+  rules/duration.cc
   rules/limit.cc
   rules/text.cc
   rules/unsigned_counter.cc

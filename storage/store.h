@@ -12,6 +12,7 @@
 #include "storage/executor.h"
 #include "storage/files/checkpoint.h"
 #include "storage/files/data_folder.h"
+#include "storage/history/settings.h"
 #include "storage/live/compactor.h"
 #include "storage/live/evictor.h"
 #include "storage/live/keyspace.h"
@@ -29,6 +30,8 @@ struct StoreOptions {
   CompactionPolicy compaction;
   MemoryPlan memory = MemoryPlan::For(kDefaultMemoryBytes);
   uint64_t values_quota_bytes = uint64_t{4} << 30;
+  HistorySettings history;
+  std::string timezone;  // Empty for the system's.
 };
 
 struct StoreStats {
@@ -65,12 +68,15 @@ class Store {
                                                      Executor& executor, const Clock& clock);
 
   Keyspace& keyspace() { return keyspace_; }
+  const GroupCommit& log() const { return log_; }
 
   void Load(LoadList keys, Done done) { loader_.Load(std::move(keys), std::move(done)); }
   size_t queued_load_bytes() const { return loader_.queued_bytes(); }
 
   // Of the latest change. A scan that is given it sees everything so far.
   uint64_t last_sequence() const { return log_.last_sequence(); }
+  // The latest frame that a scan can see without compacting first.
+  uint64_t reachable_sequence() const { return scanner_.reachable_sequence(); }
   void Scan(KeyScan scan, Done done) { scanner_.Scan(std::move(scan), std::move(done)); }
 
   // Whether a command that logs at most `record_bytes` may run now. After kWait, ask again once a

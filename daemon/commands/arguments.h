@@ -24,13 +24,6 @@ inline constexpr std::string_view kWrongType =
     "WRONGTYPE Operation against a key holding the wrong kind of value";
 inline constexpr std::string_view kSyntaxError = "ERR syntax error";
 
-// `lower_case` in any letter case.
-inline bool IsWord(std::string_view argument, std::string_view lower_case) {
-  return std::ranges::equal(argument, lower_case, [](char c, char lower) {
-    return (c >= 'A' && c <= 'Z' ? c | 0x20 : c) == lower;
-  });
-}
-
 inline bool HasWord(Arguments arguments, std::string_view lower_case) {
   return std::ranges::any_of(arguments,
                              [&](std::string_view each) { return IsWord(each, lower_case); });

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "daemon/commands/arguments.h"
 #include "daemon/commands/command_table.h"
@@ -124,6 +125,11 @@ std::vector<std::pair<std::string, std::string>> Parameters(const ServerState& s
       {"values-quota", fmt::to_string(settings.values_quota_bytes)},
       {"allow-flush", settings.allow_flush ? "yes" : "no"},
       {"timezone", settings.timezone},
+      {"keep-minutes", FormatDuration(settings.history.keep[kMinutes])},
+      {"keep-hours", FormatDuration(settings.history.keep[kHours])},
+      {"keep-days", FormatDuration(settings.history.keep[kDays])},
+      {"history", fmt::to_string(fmt::join(settings.history.included, " "))},
+      {"no-history", fmt::to_string(fmt::join(settings.history.excluded, " "))},
       {"memcached-socket", settings.memcached_socket},
       {"memcached-db", fmt::to_string(settings.memcached_db)},
       // The same facts under Redis's names.

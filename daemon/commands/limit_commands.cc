@@ -3,11 +3,11 @@
 #include <string>
 
 #include <absl/container/inlined_vector.h>
-#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 #include "daemon/commands/arguments.h"
 #include "daemon/server_state.h"
+#include "storage/rules/duration.h"
 #include "storage/rules/limit.h"
 #include "storage/status_macros.h"
 
@@ -26,25 +26,6 @@ absl::StatusOr<int64_t> ReadCount(std::string_view what, std::string_view text) 
   const std::optional<int64_t> count = ParseInteger(text);
   if (count && *count > 0) return *count;
   return Invalid(fmt::format("{} must be a whole number above 0", what));
-}
-
-// Whole numbers with units, such as 500ms or 1h30m. Abseil has no days, and is slow for each call.
-std::optional<int64_t> ParseDurationMs(std::string_view text) {
-  static constexpr std::array<std::pair<std::string_view, int64_t>, 5> kUnits = {
-      {{"ms", 1}, {"s", 1000}, {"m", 60'000}, {"h", 3'600'000}, {"d", 86'400'000}}};
-  int64_t total_ms = 0;
-  while (!text.empty()) {
-    const auto* letters = std::ranges::find_if_not(text, absl::ascii_isdigit);
-    const std::string_view unit(letters, std::find_if(letters, text.end(), absl::ascii_isdigit));
-    const std::optional<int64_t> count = ParseInteger({text.begin(), letters});
-    const auto* found =
-        std::ranges::find_if(kUnits, [&](const auto& row) { return IsWord(unit, row.first); });
-    if (!count || found == kUnits.end() || *count > (kMaxWindowMs - total_ms) / found->second)
-      return std::nullopt;
-    total_ms += *count * found->second;
-    text = {unit.end(), text.end()};
-  }
-  return total_ms > 0 ? std::optional(total_ms) : std::nullopt;
 }
 
 class LimitCall {
@@ -103,7 +84,7 @@ class LimitCall {
       return Invalid("COST is above max, so it could never be allowed");
 
     const std::string_view window = max_and_window[1];
-    if (const std::optional<int64_t> duration_ms = ParseDurationMs(window)) {
+    if (const std::optional<int64_t> duration_ms = ParseDurationMs(window, kMaxWindowMs)) {
       limit.window = *duration_ms;
       return absl::OkStatus();
     }

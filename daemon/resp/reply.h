@@ -48,6 +48,8 @@ class Reply {
   void Map(size_t size);
 
   void Replay(std::string_view stored);
+  // What another Reply of the same format has written.
+  void Splice(std::string_view replies) { out_.Append(replies); }
 
  private:
   // These numbers are stored.

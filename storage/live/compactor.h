@@ -25,6 +25,7 @@ struct CompactionStats {
   uint64_t failures = 0;
   int64_t last_time_ms = 0;
   uint64_t totals_bytes = 0;
+  uint64_t history_bytes = 0;  // The part of that which is history.
 };
 
 // Decides when to compact, and does it beside the load: it seals the segment, and then folds in

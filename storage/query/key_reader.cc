@@ -9,7 +9,9 @@
 namespace hitd {
 namespace {
 
-KeyFacts FactsOf(const Value& value) { return {value.kind, value.attributes.expires_at_ms}; }
+KeyFacts FactsOf(const Value& value) {
+  return {value.kind, value.attributes.expires_at_ms, value.total};
+}
 
 }  // namespace
 

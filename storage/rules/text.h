@@ -2,6 +2,7 @@
 
 // To clients every value is text. Text that is exactly how an integer prints is kept as a counter.
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstdint>
@@ -14,6 +15,13 @@
 namespace hitd {
 
 inline constexpr size_t kMaxFloatTextBytes = 5120;
+
+// `lower_case` in any letter case.
+inline bool IsWord(std::string_view argument, std::string_view lower_case) {
+  return std::ranges::equal(argument, lower_case, [](char c, char lower) {
+    return (c >= 'A' && c <= 'Z' ? c | 0x20 : c) == lower;
+  });
+}
 
 // Only as a number is printed: no plus, blank or leading zero.
 inline std::optional<int64_t> ParseInteger(std::string_view text) {
