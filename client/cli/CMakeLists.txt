@@ -13,7 +13,8 @@ add_library(hitd_views STATIC
   views/rows.cc
   views/sum_view.cc
   views/times.cc
-  views/top_view.cc)
+  views/top_view.cc
+  views/watch_view.cc)
 hitd_expose_folder(hitd_views PUBLIC client/cli)
 target_link_libraries(hitd_views
   PUBLIC hitd_terminal hitd::client absl::statusor absl::time
@@ -24,8 +25,10 @@ add_library(hitd_cli STATIC
   add_command.cc
   add_lines_command.cc
   arguments.cc
+  daemon_clock.cc
   delete_command.cc
   get_command.cc
+  history_command.cc
   invocation.cc
   key_subcommands.cc
   limit_command.cc
@@ -33,11 +36,16 @@ add_library(hitd_cli STATIC
   list_command.cc
   operands.cc
   range_parameters.cc
+  rate_tracker.cc
   set_command.cc
   status_command.cc
   stoppable_input.cc
   subcommand.cc
-  tally.cc)
+  sum_command.cc
+  tally.cc
+  top_command.cc
+  view_subcommands.cc
+  watch_command.cc)
 target_link_libraries(hitd_cli
   PUBLIC hitd_views hitd::client absl::flat_hash_map
   PRIVATE absl::strings fmt::fmt)

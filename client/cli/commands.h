@@ -2,10 +2,14 @@
 
 #pragma once
 
+#include <chrono>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "client/cli/invocation.h"
+#include "client/cli/views/range.h"
 
 namespace hitd {
 
@@ -31,7 +35,33 @@ ExitStatus RunList(const Invocation& invocation, const std::string& prefix);
 ExitStatus RunGet(const Invocation& invocation, const std::vector<std::string>& keys);
 
 // hit delete KEY...
-ExitStatus RunDelete(const Invocation& invocation, const std::vector<std::string>& keys);
+ExitStatus RunDelete(const Invocation& invocation, const std::vector<std::string>& keys,
+                     bool with_history);
+
+// hit history KEY
+ExitStatus RunHistory(const Invocation& invocation, const std::string& key,
+                      const RangeWords& words);
+
+// hit top [PREFIX]
+inline constexpr int64_t kMaxTopRows = 100'000;
+ExitStatus RunTop(const Invocation& invocation, const std::string& prefix, int64_t rows,
+                  const RangeWords& words);
+
+// hit sum [PREFIX]
+ExitStatus RunSum(const Invocation& invocation, const std::string& prefix, const RangeWords& words);
+
+// The furthest that the daemon looks back for the busiest counters.
+inline constexpr std::chrono::milliseconds kLongestWatchInterval = std::chrono::seconds(10);
+
+struct WatchOptions {
+  std::string prefix;
+  std::optional<int64_t> rows;
+  std::chrono::milliseconds interval = std::chrono::seconds(1);
+  std::optional<int64_t> updates;  // Nothing means until stopped.
+};
+
+// hit watch [PREFIX]
+ExitStatus RunWatch(const Invocation& invocation, const WatchOptions& options);
 
 // hit status
 ExitStatus RunStatus(const Invocation& invocation);

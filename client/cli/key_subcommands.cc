@@ -53,8 +53,12 @@ constexpr char kLimitHelp[] = R"(Examples:
 Exits with 0 if allowed, and with 1 if denied, saying when to retry. A denied
 attempt is not counted. A pipe gets how many are left. `hit delete` resets it.)";
 
-constexpr char kDeleteHelp[] = R"(Example:
-  hit delete signups stock:42)";
+constexpr char kDeleteHelp[] = R"(Examples:
+  hit delete signups stock:42
+  hit delete --history logins:ann
+
+A deleted counter keeps its history, which still counts in `hit top --since`
+and `hit sum --since`. --history erases it, also for a key that is gone.)";
 
 constexpr char kStatusHelp[] = R"(Examples:
   hit status
@@ -189,11 +193,16 @@ Subcommand List() {
 
 Subcommand Delete() {
   const auto keys = std::make_shared<std::vector<std::string>>();
+  const auto with_history = std::make_shared<bool>();
   return {.name = "delete",
           .summary = "Delete keys and print how many existed",
           .help = kDeleteHelp,
-          .parameters = {Texts("KEY", *keys, "The keys").Required()},
-          .run = [keys](const Invocation& invocation) { return RunDelete(invocation, *keys); }};
+          .prints_csv = true,
+          .parameters = {Texts("KEY", *keys, "The keys").Required(),
+                         Flag("--history", *with_history, "Erase their history too")},
+          .run = [keys, with_history](const Invocation& invocation) {
+            return RunDelete(invocation, *keys, *with_history);
+          }};
 }
 
 Subcommand Status() {

@@ -7,6 +7,7 @@
 #include "client/cli/key_subcommands.h"
 #include "client/cli/operands.h"
 #include "client/cli/transfer/subcommands.h"
+#include "client/cli/view_subcommands.h"
 
 namespace hitd {
 namespace {
@@ -16,6 +17,9 @@ constexpr char kHelp[] = R"(Examples:
   hit add stock:42 -3                      take three off
   cut -d' ' -f7 access.log | hit add -     count each line
   hit get signups stock:42                 show totals
+  hit history signups --since 1h           chart the hits of each minute
+  hit top page: --since today              rank counters
+  hit watch                                see the busiest ones live
   hit add seats:7 --max 20                 count one, unless that makes over 20
   hit set job:9 $$ --if-absent --ttl 1h    claim something once
   hit limit mail:ann 3 day && send-mail    at most three a day
@@ -36,6 +40,7 @@ Program Hit(Invocation& invocation) {
           .Taking("N"),
   };
   DeclareKeySubcommands(hit.subcommands);
+  DeclareViewSubcommands(hit.subcommands);
   DeclareTransferSubcommands(hit.subcommands);
   return hit;
 }

@@ -22,6 +22,14 @@ absl::StatusOr<std::string> ParseSocketPath(std::string_view what, const std::st
   return text;
 }
 
+absl::StatusOr<int64_t> ParseAmount(std::string_view what, const std::string& text, int64_t max) {
+  if (int64_t number = 0; absl::SimpleAtoi(text, &number) && number >= 1 && number <= max) {
+    return number;
+  }
+  const std::string range = max == INT64_MAX ? "1 or more" : fmt::format("from 1 to {}", max);
+  return absl::InvalidArgumentError(fmt::format("{} must be {}; \"{}\" is not", what, range, text));
+}
+
 absl::StatusOr<int> ParseDatabase(std::string_view what, const std::string& text) {
   int number = 0;
   if (absl::SimpleAtoi(text, &number) && number >= 0 && number < ServerInfo::kDatabases)

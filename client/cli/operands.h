@@ -16,6 +16,14 @@ namespace hitd {
 // Decimal only. CLI11 would read 010 as octal and 0x10 as hexadecimal.
 absl::StatusOr<int64_t> ParseWholeNumber(std::string_view what, const std::string& text);
 
+// From 1 to `max`.
+absl::StatusOr<int64_t> ParseAmount(std::string_view what, const std::string& text, int64_t max);
+
+template <int64_t kMax>
+absl::StatusOr<int64_t> ParseUpTo(std::string_view what, const std::string& text) {
+  return ParseAmount(what, text, kMax);
+}
+
 absl::StatusOr<int> ParseDatabase(std::string_view what, const std::string& text);
 
 // Refuses an empty one: an unset shell variable must not send hits to some other daemon.
