@@ -33,7 +33,7 @@ absl::StatusOr<std::string> WhyNoHits(Client& client, const std::string& key) {
   if (!contents.ok()) return contents.status();
   const KeyContent& content = contents->front();
   if (content.type == KeyContent::Type::kNothing) {
-    return "No such counter exists now. `hit list` and `hit top` show those that do.";
+    return "No such counter exists now, and one that expired leaves no history. See `hit list`.";
   }
   if (content.type == KeyContent::Type::kBytes) return "This key holds a value, not a counter.";
   if (content.type == KeyContent::Type::kLimit) return "This key holds a limit, not a counter.";

@@ -55,6 +55,7 @@ class Watcher {
     return view_;
   }
 
+  bool is_answered() const { return view_.trouble.empty(); }
   bool is_done() const { return options_.updates && updates_ >= *options_.updates; }
   Clock::time_point next_sample() const { return next_sample_; }
 
@@ -104,7 +105,8 @@ ExitStatus ShowLive(Watcher& watcher, const WatchOptions& options) {
   }
   std::string last;
   for (const std::string& line : frame()) last.append(line) += '\n';
-  return PrintResult(last);
+  const ExitStatus printed = PrintResult(last);
+  return watcher.is_answered() ? printed : ExitStatus::kError;
 }
 
 // Returns false as soon as nobody reads stdout, so that `hit watch | head` ends on a quiet daemon.
@@ -115,16 +117,16 @@ bool WaitWhileRead(Clock::time_point deadline) {
 }
 
 ExitStatus Stream(Watcher& watcher, size_t rows, const Output& output) {
-  bool was_answering = true;
   for (bool is_first = true;; is_first = false) {
     const ExitStatus printed = PrintResult(WatchLines(watcher.Moving(rows), output, is_first));
     if (printed != ExitStatus::kDone) return printed;
     if (watcher.is_done() || !WaitWhileRead(watcher.next_sample())) break;
+    const bool was_answered = watcher.is_answered();
     const absl::Status status = watcher.Sample(rows);
-    if (std::exchange(was_answering, status.ok()) == status.ok()) continue;
+    if (was_answered == status.ok()) continue;
     PrintError(status.ok() ? "hitd answers again" : absl::StrCat(status.message(), "; retrying"));
   }
-  return was_answering ? ExitStatus::kDone : ExitStatus::kError;
+  return watcher.is_answered() ? ExitStatus::kDone : ExitStatus::kError;
 }
 
 }  // namespace

@@ -25,6 +25,10 @@ def run(*args, stdin=b"", **options):
     return subprocess.run([program("hit"), *args], input=stdin, timeout=PATIENCE_S, **options)
 
 
+def terminal_environment(variables=None):
+    return {**os.environ, "TERM": "xterm", "LC_ALL": "C.UTF-8", "NO_COLOR": "", **(variables or {})}
+
+
 class Hit:
     """Runs hit against one socket."""
 
@@ -56,12 +60,12 @@ class Hit:
             # A test run in the background of a script inherits an ignored SIGINT.
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
 
-    def on_terminal(self, *args, columns=80, stdin=subprocess.DEVNULL):
+    def on_terminal(self, *args, columns=80, stdin=subprocess.DEVNULL, env=None):
         screen, device = pty.openpty()
         tty.setraw(device)
         fcntl.ioctl(device, termios.TIOCSWINSZ, struct.pack("HHHH", 24, columns, 0, 0))
         subprocess.run([program("hit"), *self.flags, *args], stdin=stdin, stdout=device,
-                       stderr=device, env={**os.environ, "TERM": "xterm"}, check=True,
+                       stderr=device, env=terminal_environment(env), check=True,
                        timeout=PATIENCE_S)
         os.write(device, b"\0")
         shown = b""
