@@ -1,7 +1,7 @@
-// The only file of `hit` that uses CLI11.
-
 #include "client/cli/command_line.h"
 
+#include <fcntl.h>
+#include <unistd.h>
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
@@ -13,6 +13,14 @@
 
 namespace hitd {
 namespace {
+
+// The socket would otherwise take a closed stream's number, and be sent the output. Opened the
+// wrong way round, the stand-in fails every use as the closed stream would.
+void OccupyClosedStandardStreams() {
+  for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(fd, F_GETFD) < 0) open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
 
 CLI::Option* NewOption(CLI::App& app, const Parameter& parameter) {
   const auto store = [keep = parameter.store](const std::string& word) {
@@ -52,6 +60,7 @@ std::string ChosenName(const CLI::App& app) {
 
 ExitStatus RunCommandLine(const Program& program, Invocation& invocation,
                           std::span<const char* const> arguments) {
+  OccupyClosedStandardStreams();
   const std::vector<std::string> words = MarkLiterals(arguments);
   const std::vector<Subcommand>& subcommands = program.subcommands;
   CLI::App app(program.summary, program.name);

@@ -1,8 +1,5 @@
 // The `hit` program. Each group of subcommands declares its own flags and help.
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "client/cli/command_line.h"
 #include "client/cli/key_subcommands.h"
 #include "client/cli/operands.h"
@@ -45,19 +42,10 @@ Program Hit(Invocation& invocation) {
   return hit;
 }
 
-// The socket would otherwise take a closed stream's number, and be sent the output. Opened the
-// wrong way round, the stand-in fails every use as the closed stream would.
-void OccupyClosedStandardStreams() {
-  for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (fcntl(fd, F_GETFD) < 0) open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
-  }
-}
-
 }  // namespace
 }  // namespace hitd
 
 int main(int argc, char** argv) {
-  hitd::OccupyClosedStandardStreams();
   hitd::Invocation invocation;
   return static_cast<int>(
       hitd::RunCommandLine(hitd::Hit(invocation), invocation, {argv + 1, argv + argc}));
