@@ -43,7 +43,7 @@ final class CacheEntry
      */
     public static function decode(?string $bytes, array $classes): ?self
     {
-        set_error_handler(Socket::IGNORE_WARNINGS);
+        set_error_handler(static fn (): bool => true);
         try {
             $fields = unserialize($bytes ?? '', ['allowed_classes' => $classes]);
         } catch (\Throwable) {

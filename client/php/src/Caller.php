@@ -87,7 +87,7 @@ final class Caller
         $wasSent = false;
         do {
             $isRetry = $wasSent;
-            set_error_handler(Socket::IGNORE_WARNINGS);
+            set_error_handler(static fn (): bool => true);
             try {
                 $stream = $this->socket->take();
                 if ($stream === null) {

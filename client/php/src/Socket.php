@@ -12,15 +12,13 @@ namespace Hitd;
  * idle again once no half request or unread reply is left. Whoever finds any other mark than its
  * own process's idle one has inherited it from a dead request or a parent, and connects anew.
  *
- * Streams report failure by warnings, so all but send() must run under IGNORE_WARNINGS.
+ * Streams report failure by warnings, and `@` would not keep the application's error handler from
+ * seeing them. So send() sets a handler that ignores them, as must whoever calls the rest.
  *
  * @internal
  */
 final class Socket
 {
-    /** An error handler that does nothing. Unlike `@`, it also keeps the application's from running. */
-    public const IGNORE_WARNINGS = [self::class, 'ignoreWarning'];
-
     /** PHP keys a persistent stream by path and port, and otherwise ignores a negative port. */
     private const PRIVATE_PORT = -4483;
     private const MAX_PATH_BYTES = 107;
@@ -44,16 +42,12 @@ final class Socket
     {
     }
 
-    public static function ignoreWarning(): void
-    {
-    }
-
     /** Writes a request that has no reply. False means that the daemon will never run it. */
     public function send(string $request, float $timeoutSeconds): bool
     {
         $length = \strlen($request);
         $written = 0;
-        \set_error_handler(self::IGNORE_WARNINGS);
+        \set_error_handler(static fn (): bool => true);
         try {
             // A restart shows only when a write fails, so that is worth a second connection.
             for ($tries = 2; $tries > 0 && ($stream = $this->take()) !== null; --$tries) {
