@@ -77,6 +77,7 @@ Instant GroupCommit::Poll() {
 
 Frame GroupCommit::CloseFrame() {
   assert(frame_.size_bytes() + Frame::kHeaderBytes <= reserved_end_ - end_.offset);
+  unsynced_changes_ += frame_.change_count();
   frame_.TakeInto(closed_bytes_);
   end_.offset += closed_bytes_.size();
   return {
@@ -93,6 +94,7 @@ void GroupCommit::StartJob() {
   const bool in_place = WouldSyncInPlace();
   job_.frame = frame_.empty() ? std::nullopt : std::optional(CloseFrame());
   job_.last_sequence = end_.sequence;
+  job_.changes = std::exchange(unsynced_changes_, 0);
   job_.rotate = rotating();
   job_running_ = true;
   sync_due_ = kNever;
@@ -123,7 +125,8 @@ void GroupCommit::FinishJob() {
   if (!failure_.ok()) return;
   synced_sequence_ = job_.last_sequence;
   written_sequence_ = std::max(written_sequence_, synced_sequence_);
-  ++sync_count_;
+  sync_stats_.time_us.Add(std::chrono::ceil<std::chrono::microseconds>(job_.elapsed).count());
+  if (job_.changes > 0) sync_stats_.changes.Add(job_.changes);
   last_sync_time_ = job_.elapsed;
   quick_syncs_ = job_.elapsed < kQuickSync ? std::min(quick_syncs_ + 1, kQuickSyncsNeeded) : 0;
   if (!job_.rotate) return;

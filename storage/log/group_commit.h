@@ -10,6 +10,7 @@
 #include "storage/files/data_folder.h"
 #include "storage/log/frame_builder.h"
 #include "storage/log/segment_writer.h"
+#include "storage/log/sync_stats.h"
 
 namespace hitd {
 
@@ -38,7 +39,8 @@ class GroupCommit {
 
   // After the last closed frame.
   const LogPosition& end() const { return end_; }
-  uint64_t sync_count() const { return sync_count_; }
+  uint64_t sync_count() const { return sync_stats_.time_us.count; }
+  const SyncStats& sync_stats() const { return sync_stats_; }
   bool has_fresh_segment() const { return has_fresh_segment_; }
   bool rotating() const { return rotation_done_ != nullptr; }
 
@@ -68,6 +70,7 @@ class GroupCommit {
   struct Job {
     std::optional<Frame> frame;
     uint64_t last_sequence = 0;
+    uint64_t changes = 0;
     bool rotate = false;
 
     absl::Status failure;
@@ -101,8 +104,9 @@ class GroupCommit {
   bool job_running_ = false;
   RotationDone rotation_done_;
   Duration last_sync_time_{};
-  int quick_syncs_ = 0;  // In a row.
-  uint64_t sync_count_ = 0;
+  int quick_syncs_ = 0;            // In a row.
+  uint64_t unsynced_changes_ = 0;  // In closed frames that no job has taken.
+  SyncStats sync_stats_;
   absl::Status failure_;
 };
 
