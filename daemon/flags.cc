@@ -1,5 +1,7 @@
 #include "daemon/flags.h"
 
+#include <arpa/inet.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
@@ -92,6 +94,31 @@ std::string ParseZone(const std::string& flag, const std::string& text) {
   return text;
 }
 
+bool IsIpAddress(const std::string& host) {
+  in6_addr ignored{};
+  if (host.starts_with('[') && host.ends_with(']')) {
+    return inet_pton(AF_INET6, host.substr(1, host.size() - 2).c_str(), &ignored) == 1;
+  }
+  return inet_pton(AF_INET, host.c_str(), &ignored) == 1;
+}
+
+// Elsewhere ":9478" means every interface. Here that has to be spelled out.
+TcpAddress ParseAddress(const std::string& flag, const std::string& text) {
+  const size_t colon = text.rfind(':');
+  const bool is_bare = colon == std::string::npos;
+  const bool is_local = is_bare || text.substr(0, colon) == "localhost";
+  TcpAddress address{is_local ? "127.0.0.1" : text.substr(0, colon)};
+  const auto [end, error] = std::from_chars(text.data() + (is_bare ? 0 : colon + 1),
+                                            text.data() + text.size(), address.port);
+  if (error != std::errc() || *end != '\0' || !IsIpAddress(address.host)) {
+    throw CLI::ValidationError(
+        flag, fmt::format("'{}' is not a port, or an IP address and a port, such as 9478 (for this "
+                          "host only), 0.0.0.0:9478 or [::1]:9478",
+                          text));
+  }
+  return address;
+}
+
 template <typename T, typename Parse>
 CLI::Option* AddParsed(CLI::App& app, const std::string& flag, T& setting, Parse parse,
                        const std::string& help) {
@@ -124,6 +151,18 @@ void DeclareHistoryFlags(CLI::App& app, HistorySettings& history) {
               "Record these counters' history even if they have an expiry. May be repeated");
   AddPrefixes(app, "--no-history", history.excluded,
               "Record no history of these counters. May be repeated");
+}
+
+void DeclareMetricsFlags(CLI::App& app, MetricsSettings& metrics) {
+  AddParsed(app, "--metrics", metrics.address, ParseAddress,
+            "Serve Prometheus metrics on this port of 127.0.0.1, or on IP:PORT")
+      ->type_name("ADDRESS");
+  AddPrefixes(app, "--metrics-prefix", metrics.prefixes,
+              "Show these counters' totals among the metrics. May be repeated");
+  app.add_option("--metrics-max-series", metrics.max_series, "The most to show for each prefix")
+      ->check(CLI::Range(1, 100'000).description(""))
+      ->type_name("N")
+      ->capture_default_str();
 }
 
 void DeclareFlags(CLI::App& app, Settings& settings) {
@@ -181,6 +220,7 @@ void DeclareFlags(CLI::App& app, Settings& settings) {
       ->check(CLI::Range(0, kDatabaseCount - 1).description(""))
       ->type_name("N")
       ->capture_default_str();
+  DeclareMetricsFlags(app, settings.metrics);
 }
 
 // CLI11 would let the config file win over the environment. So variables go in as flags, ahead of
@@ -227,6 +267,9 @@ std::variant<Settings, ExitStatus> ReadSettings(int argc, const char* const* arg
     if (!std::ranges::is_sorted(settings.history.keep)) {
       throw CLI::ValidationError(
           "--keep-minutes may not be longer than --keep-hours, nor that than --keep-days");
+    }
+    if (!settings.metrics.prefixes.empty() && !settings.metrics.address) {
+      throw CLI::ValidationError("--metrics-prefix", "it needs --metrics");
     }
     if (settings.memory_bytes < kMinMemoryBytes) {
       throw CLI::ValidationError(

@@ -1,5 +1,5 @@
 #include <exception>
-#include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <variant>
@@ -10,9 +10,11 @@
 
 #include "daemon/flags.h"
 #include "daemon/loop/thread_executor.h"
-#include "daemon/net/socket_file.h"
+#include "daemon/monitoring/metrics_endpoint.h"
+#include "daemon/net/sockets.h"
 #include "daemon/process.h"
 #include "daemon/server.h"
+#include "daemon/systemd.h"
 #include "storage/status_macros.h"
 #include "storage/store.h"
 
@@ -24,16 +26,18 @@ constexpr int kExitError = 2;
 absl::Status Serve(Settings settings) {
   PrepareProcess();
   HITD_ASSIGN_OR_RETURN(settings.max_connections, FitConnections(settings.max_connections));
+  HITD_ASSIGN_OR_RETURN(auto inherited, InheritSockets());
+  PreferInherited(inherited, settings);
+  ReportStarting("Waiting for the data folder");
   HITD_ASSIGN_OR_RETURN(DataLock lock, LockDataFolder(settings.data_dir, settings.socket));
-  const auto claim = [&](const Path& path) {
-    return SocketFile::Claim(path, settings.socket_mode, settings.socket_group);
-  };
-  HITD_ASSIGN_OR_RETURN(const auto socket_file, claim(settings.socket));
-  std::unique_ptr<SocketFile> memcached_file;
-  if (!settings.memcached_socket.empty()) {
-    HITD_ASSIGN_OR_RETURN(memcached_file, claim(settings.memcached_socket));
+  HITD_ASSIGN_OR_RETURN(Sockets sockets, Sockets::Claim(std::move(inherited), settings));
+  std::optional<MetricsEndpoint> metrics;
+  if (settings.metrics.address) {
+    HITD_ASSIGN_OR_RETURN(metrics, OpenMetricsEndpoint(*settings.metrics.address));
+    spdlog::info("metrics are at http://{}/metrics", metrics->address);
   }
 
+  ReportStarting("Reading the log");
   const Clock clock;
   Loop loop;
   ThreadExecutor executor(loop.get());
@@ -43,16 +47,15 @@ absl::Status Serve(Settings settings) {
   const absl::Cleanup stop_jobs_first = [&] { executor.Stop(); };
 
   Server server(loop.get(), settings, clock, *store, [&] {
+    ReportStopping();
     // At worst the next daemon is refused, when it could have waited.
     lock.Announce("hitd", "").IgnoreError();
   });
+  if (metrics) server.ServeMetrics(*metrics);
   // Not before now: a client that writes and leaves would lose its hits if the start failed.
-  if (memcached_file != nullptr) {
-    HITD_ASSIGN_OR_RETURN(Descriptor socket, memcached_file->Listen());
-    server.ServeMemcached(std::move(socket));
-  }
-  HITD_ASSIGN_OR_RETURN(Descriptor socket, socket_file->Listen());
-  server.ServeRedis(std::move(socket));
+  HITD_ASSIGN_OR_RETURN(auto listening, sockets.Listen());
+  for (ListeningSocket& socket : listening) server.Serve(std::move(socket));
+  ReportReady();
   spdlog::info("hitd {} is listening on {} (data in {}, sync {})", HITD_VERSION,
                settings.socket.string(), settings.data_dir.string(),
                FormatSync(settings.sync_interval));

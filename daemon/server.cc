@@ -44,21 +44,25 @@ Server::Server(uv_loop_t* loop, const Settings& settings, const Clock& clock, St
   }
 }
 
-void Server::ServeRedis(Descriptor listening_socket) {
-  Serve(std::move(listening_socket), [this](Outbox& outbox, std::function<void()> resume) {
-    return std::make_unique<RespSession>(state_, outbox, std::move(resume));
-  });
+void Server::Serve(ListeningSocket socket) {
+  SessionFactory make_session = SessionsOf(socket.protocol);
+  listeners_.emplace_back(loop_, std::move(socket), connections_, std::move(make_session));
 }
 
-void Server::ServeMemcached(Descriptor listening_socket) {
-  Serve(std::move(listening_socket), [this](Outbox& outbox, std::function<void()> resume) {
+SessionFactory Server::SessionsOf(Protocol protocol) {
+  if (protocol == Protocol::kRedis) {
+    return [this](Outbox& outbox, std::function<void()> resume) {
+      return std::make_unique<RespSession>(state_, outbox, std::move(resume));
+    };
+  }
+  return [this](Outbox& outbox, std::function<void()> resume) {
     return std::make_unique<MemcachedSession>(state_, memcached_batch_, outbox, std::move(resume));
-  });
+  };
 }
 
-void Server::Serve(Descriptor listening_socket, SessionFactory make_session) {
-  listeners_.emplace_back(loop_, std::move(listening_socket), connections_,
-                          std::move(make_session));
+void Server::ServeMetrics(const MetricsEndpoint& endpoint) {
+  state_.metrics_address = endpoint.address;
+  sampler_.emplace(loop_, state_, endpoint.desk);
 }
 
 absl::Status Server::Run() {
@@ -73,9 +77,10 @@ void Server::EndTurn() {
     return WakeAt(Instant());
   }
   gathering_.Restart(connections_.holding_count());
-  const Instant due = state_.store.EndTurn();
+  Instant due = state_.store.EndTurn();
   if (!state_.store.failure().ok()) return uv_stop(loop_);
   bool again = connections_.EndTurn();
+  if (sampler_) due = std::min(due, sampler_->Poll());
   for (Listener& listener : listeners_) listener.ResumeIfRoom();
   if (phase_ == Phase::kDraining) again |= ContinueStop();
   WakeAt(again ? Instant() : due);
@@ -116,7 +121,7 @@ void Server::DropUnreadReplies() {
 
 bool Server::ContinueStop() {
   for (Listener& listener : listeners_) {
-    if (listener.AcceptWaiting(connections_.Room(false))) return false;
+    if (listener.DrainBacklog(connections_.Room(false))) return false;
   }
   if (state_.connections.open > 0) return false;
   phase_ = Phase::kFolding;

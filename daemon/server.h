@@ -2,10 +2,14 @@
 
 #include <functional>
 #include <list>
+#include <memory>
+#include <optional>
 
 #include "daemon/loop/gathering.h"
 #include "daemon/loop/handle.h"
 #include "daemon/memcached/memcached_batch.h"
+#include "daemon/monitoring/metrics_endpoint.h"
+#include "daemon/monitoring/sampler.h"
 #include "daemon/net/connections.h"
 #include "daemon/net/listener.h"
 #include "daemon/server_state.h"
@@ -21,8 +25,8 @@ class Server {
   Server(uv_loop_t* loop, const Settings& settings, const Clock& clock, Store& store,
          std::function<void()> on_stopping);
 
-  void ServeRedis(Descriptor listening_socket);
-  void ServeMemcached(Descriptor listening_socket);
+  void Serve(ListeningSocket socket);
+  void ServeMetrics(const MetricsEndpoint& endpoint);
 
   // Returns after SIGTERM, once all that clients had sent is applied, synced and answered; or at
   // once with the error, if the log fails.
@@ -31,7 +35,7 @@ class Server {
  private:
   enum class Phase { kServing, kDraining, kFolding };
 
-  void Serve(Descriptor listening_socket, SessionFactory make_session);
+  SessionFactory SessionsOf(Protocol protocol);
   void EndTurn();
   void WakeAt(Instant due);
   void BeginStop();
@@ -44,6 +48,7 @@ class Server {
   MemcachedBatch memcached_batch_;
   Connections connections_;
   std::list<Listener> listeners_;
+  std::optional<Sampler> sampler_;
   std::function<void()> on_stopping_;
 
   Handle<uv_prepare_t> before_waiting_;

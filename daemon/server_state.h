@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "daemon/commands/scan_cursors.h"
+#include "daemon/monitoring/unanswered_errors.h"
 #include "daemon/net/connections.h"
 #include "daemon/resp/request_batch.h"
 #include "daemon/settings.h"
@@ -28,7 +30,8 @@ struct ServerState {
   uint64_t command_count = 0;
   uint64_t refused_write_count = 0;
   uint64_t binary_client_count = 0;
-  uint64_t unanswered_error_count = 0;  // Errors for clients that do not listen.
+  UnansweredErrors unanswered_errors{clock};
+  std::string metrics_address;  // Empty for none.
 };
 
 }  // namespace hitd::daemon

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "storage/clock.h"
 #include "storage/files/file_system.h"
@@ -35,6 +37,17 @@ struct ClientLimits {
 inline constexpr std::string_view kFlushRefusal =
     "database 0 holds the totals, and is flushed only if hitd runs with --allow-flush";
 
+struct TcpAddress {
+  std::string host;  // An IP address; one of version 6 stands in brackets.
+  uint16_t port = 0;
+};
+
+struct MetricsSettings {
+  std::optional<TcpAddress> address;
+  std::vector<std::string> prefixes;
+  size_t max_series = 1000;  // For each prefix.
+};
+
 struct Settings {
   bool MayFlush(Space database) const { return database != 0 || allow_flush; }
   StoreOptions store_options() const {
@@ -61,6 +74,7 @@ struct Settings {
   HistorySettings history;
   Path memcached_socket;  // Empty for none.
   int memcached_db = 0;
+  MetricsSettings metrics;
 };
 
 // As the flags spell them.

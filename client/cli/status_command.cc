@@ -4,7 +4,6 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
-#include <ctime>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -31,25 +30,37 @@ constexpr auto kFields = std::to_array<InfoField>({
     {"uptime_in_seconds", Kind::kInteger},
     {"socket", Kind::kText},
     {"data_dir", Kind::kText},
+    {"metrics_address", Kind::kText},
     {"sync", Kind::kText},
     {"writes_refused", Kind::kFlag},
     {"refusal_cause", Kind::kText},
+    {"refused_writes", Kind::kInteger},
     {"connected_clients", Kind::kInteger},
     {"maxclients", Kind::kInteger},
+    {"rejected_connections", Kind::kInteger},
+    {"evicted_clients", Kind::kInteger},
     {"used_memory_rss", Kind::kInteger},
     {"maxmemory", Kind::kInteger},
     {"value_bytes", Kind::kInteger},
     {"values_quota", Kind::kInteger},
     {"keys_in_memory", Kind::kInteger},
+    {"warming_up", Kind::kFlag},
     {"log_bytes", Kind::kInteger},
     {"totals_bytes", Kind::kInteger},
+    {"history_bytes", Kind::kInteger},
     {"compactions", Kind::kInteger},
     {"compaction_failures", Kind::kInteger},
     {"compaction_in_progress", Kind::kFlag},
     {"last_compaction_time", Kind::kInteger},
+    {"compaction_age_seconds", Kind::kInteger},
     {"total_commands_processed", Kind::kInteger},
     {"total_increments", Kind::kInteger},
     {"log_syncs", Kind::kInteger},
+    {"sync_p50_us", Kind::kInteger},
+    {"sync_p99_us", Kind::kInteger},
+    {"sync_max_us", Kind::kInteger},
+    {"batches", Kind::kInteger},
+    {"batched_changes", Kind::kInteger},
     {"cold_reads", Kind::kInteger},
     {"unanswered_errors", Kind::kInteger},
 });
@@ -107,21 +118,47 @@ std::string DescribeMemory(const ServerInfo& info) {
   if (const int64_t limit = Number(info, "maxmemory"); limit > 0) {
     absl::StrAppend(&text, ", limit ", FormatBytes(limit));
   }
+  if (Number(info, "warming_up") != 0) text += ", still loading the totals";
   return text;
 }
 
 std::string DescribeCompactions(const ServerInfo& info) {
   std::string text = "none since the start";
-  if (const int64_t last = Number(info, "last_compaction_time"); last != 0) {
-    text = fmt::format("{}, the last {} ago", FormatCount(Number(info, "compactions")),
-                       FormatDuration(std::chrono::seconds(std::time(nullptr) - last)));
+  if (Number(info, "compactions") > 0) {
+    text =
+        fmt::format("{}, the last {} ago", FormatCount(Number(info, "compactions")),
+                    FormatDuration(std::chrono::seconds(Number(info, "compaction_age_seconds"))));
   }
   if (Number(info, "compaction_in_progress") != 0) text += ", one running now";
-  if (const int64_t failures = Number(info, "compaction_failures"); failures > 0) {
-    absl::StrAppend(&text, ", ", FormatCount(failures), " FAILED (see hitd's log)");
-  }
   return text;
 }
+
+std::string DescribeSyncs(const ServerInfo& info) {
+  const auto ms = [&info](const char* name) {
+    return static_cast<double>(Number(info, name)) / 1000;
+  };
+  const int64_t batches = Number(info, "batches");
+  if (batches == 0) return "none with changes since the start";
+  return fmt::format(
+      "{} of {} on average; half within {:g} ms, 99% within {:g} ms", FormatCount(batches),
+      FormatCount((Number(info, "batched_changes") + batches / 2) / batches, "change"),
+      ms("sync_p50_us"), ms("sync_p99_us"));
+}
+
+// Counts that stay at 0 while all is well.
+struct Trouble {
+  const char* field;
+  const char* noun;
+  const char* rest;
+};
+
+constexpr auto kTroubles = std::to_array<Trouble>({
+    {"refused_writes", "write", "refused by the disk"},
+    {"unanswered_errors", "error", "that one-way clients never saw"},
+    {"compaction_failures", "compaction", "FAILED"},
+    {"rejected_connections", "client", "turned away at --max-connections"},
+    {"evicted_clients", "client", "cut off for using too much memory"},
+});
 
 std::string AsSummary(const ServerInfo& info) {
   const auto count = [&info](const char* name) { return FormatCount(Number(info, name)); };
@@ -136,6 +173,9 @@ std::string AsSummary(const ServerInfo& info) {
                                       info.Text("process_id"), FormatDuration(uptime))});
   table.AddRow({"Socket", info.Text("socket")});
   table.AddRow({"Data", info.Text("data_dir")});
+  if (const std::string address = info.Text("metrics_address"); !address.empty()) {
+    table.AddRow({"Metrics", fmt::format("http://{}/metrics", address)});
+  }
   table.AddRow({"Writes", DescribeWrites(info)});
   table.AddRow({"Keys", fmt::format("{} ({} in memory, {})", FormatCount(info.KeyCount()),
                                     count("keys_in_memory"), count_of("cold_reads", "cold read"))});
@@ -144,18 +184,19 @@ std::string AsSummary(const ServerInfo& info) {
   }
   table.AddRow(
       {"Values", fmt::format("{} of a quota of {}", bytes("value_bytes"), bytes("values_quota"))});
-  table.AddRow({"Activity", fmt::format("{}, {}, {}", count_of("total_increments", "increment"),
-                                        count_of("total_commands_processed", "command"),
-                                        count_of("log_syncs", "sync"))});
+  table.AddRow({"Activity", fmt::format("{}, {}", count_of("total_increments", "increment"),
+                                        count_of("total_commands_processed", "command"))});
+  table.AddRow({"Syncs", DescribeSyncs(info)});
   table.AddRow(
       {"Clients", fmt::format("{} of {}", count("connected_clients"), count("maxclients"))});
   table.AddRow({"Memory", DescribeMemory(info)});
-  table.AddRow({"Disk", fmt::format("{} of totals, {} of log to compact", bytes("totals_bytes"),
-                                    bytes("log_bytes"))});
+  table.AddRow(
+      {"Disk", fmt::format("{} of totals ({} history), {} of log to compact", bytes("totals_bytes"),
+                           bytes("history_bytes"), bytes("log_bytes"))});
   table.AddRow({"Compactions", DescribeCompactions(info)});
-  if (Number(info, "unanswered_errors") > 0) {
-    table.AddRow({"Warning", fmt::format("{} that one-way clients never saw",
-                                         count_of("unanswered_errors", "error"))});
+  for (const auto& [field, noun, rest] : kTroubles) {
+    if (Number(info, field) == 0) continue;
+    table.AddRow({"Warning", fmt::format("{} {}; see hitd's log", count_of(field, noun), rest)});
   }
   return table.Render();
 }

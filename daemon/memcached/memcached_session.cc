@@ -82,7 +82,10 @@ bool MemcachedSession::Execute(const MemcachedRequest& request, std::string_view
     Reject(std::string(failure().message()));
   }
   if (request.noreply || gone_) {
-    if (IsError(out.view().substr(offset))) ++server_.unanswered_error_count;
+    if (const std::string_view reply = out.view().substr(offset); IsError(reply)) {
+      server_.unanswered_errors.Note({"memcached command", call.keys},
+                                     reply.substr(0, reply.find('\r')));
+    }
     out.Truncate(offset);
   }
   EndRequest(request.end - request.begin, out.size() - offset);

@@ -17,9 +17,10 @@ constexpr uint64_t kPauseMs = 100;
 
 }  // namespace
 
-Listener::Listener(uv_loop_t* loop, Descriptor socket, Connections& connections,
+Listener::Listener(uv_loop_t* loop, ListeningSocket socket, Connections& connections,
                    SessionFactory make_session)
-    : socket_(std::move(socket)),
+    : socket_(std::move(socket.descriptor)),
+      is_inherited_(socket.is_inherited),
       connections_(connections),
       make_session_(std::move(make_session)),
       poll_(loop, this, uv_poll_init, socket_.get()),
@@ -34,7 +35,7 @@ void Listener::Watch() {
 void Listener::StopListening() {
   listening_ = false;
   uv_poll_stop(poll_.get());
-  shutdown(socket_.get(), SHUT_RD);
+  if (!is_inherited_) shutdown(socket_.get(), SHUT_RD);
 }
 
 void Listener::OnReadable() {

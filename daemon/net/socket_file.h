@@ -22,6 +22,8 @@ class SocketFile {
   SocketFile& operator=(const SocketFile&) = delete;
   ~SocketFile();
 
+  const Path& path() const { return path_; }
+
   // Creates the socket, in place of a stale one. Nobody can connect before it has its mode.
   absl::StatusOr<Descriptor> Listen();
 

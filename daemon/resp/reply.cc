@@ -14,10 +14,10 @@ void Reply::Status(std::string_view text) { Line(Type::kStatus, '+', text); }
 void Reply::Error(std::string_view message) {
   ++error_count_;
   // A line end would let a client's bytes pass for another reply.
-  std::string line(message);
+  last_error_ = message;
   std::ranges::replace_if(
-      line, [](char c) { return absl::ascii_iscntrl(c); }, ' ');
-  Line(Type::kError, '-', line);
+      last_error_, [](char c) { return absl::ascii_iscntrl(c); }, ' ');
+  Line(Type::kError, '-', last_error_);
 }
 
 void Reply::String(std::string_view bytes) {

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -23,6 +24,7 @@ class Reply {
   Format format() const { return format_; }
   void set_format(Format format) { format_ = format; }
   uint64_t error_count() const { return error_count_; }
+  const std::string& last_error() const { return last_error_; }
   // For a reply of many parts: once it is too large, this drops all of it from `offset` on.
   void Bound(size_t offset) {
     overflowed_ |= out_.size() > max_bytes_;
@@ -75,6 +77,7 @@ class Reply {
   size_t max_bytes_;
   bool overflowed_ = false;
   uint64_t error_count_ = 0;
+  std::string last_error_;
 };
 
 }  // namespace hitd::daemon

@@ -67,7 +67,7 @@ bool RespSession::Execute(const Request& request, std::string_view input) {
     ReplyTooLarge(
         mark, !request.command->Has(Command::kWrite) && !request.command->Has(Command::kRunsQueue));
   }
-  if (state_ != State::kSuspended) EndReply(mark);
+  if (state_ != State::kSuspended) EndReply(mark, &request);
   EndRequest(request.end - request.begin, outbox_.bytes().size() - mark.offset);
   if (quitting) state_ = State::kEnded;
   return true;
@@ -127,13 +127,23 @@ void RespSession::ReplyTooLarge(const Mark& mark, bool changed_nothing) {
   state_ = State::kOverflowed;
 }
 
-void RespSession::EndReply(const Mark& mark) {
+void RespSession::EndReply(const Mark& mark, const Request* request) {
   if (replies_to_skip == 0 && !gone_) [[likely]] {
     return;
   }
   if (replies_to_skip > 0) --replies_to_skip;
   outbox_.bytes().Truncate(mark.offset);
-  server_.unanswered_error_count += reply_.error_count() - mark.error_count;
+  if (reply_.error_count() != mark.error_count) [[unlikely]] {
+    NoteUnanswered(request, reply_.error_count() - mark.error_count);
+  }
+}
+
+void RespSession::NoteUnanswered(const Request* request, uint64_t errors) {
+  UnansweredErrors::Request refused;
+  if (request != nullptr && request->command != nullptr) {
+    refused = {request->command->name, batch_.KeysOf(*request)};
+  }
+  server_.unanswered_errors.Note(refused, reply_.last_error(), errors);
 }
 
 Client::Completion RespSession::Suspend() {
@@ -142,14 +152,14 @@ Client::Completion RespSession::Suspend() {
     const Mark mark = BeginReply();
     write_reply(reply_);
     if (reply_.TakeOverflow()) ReplyTooLarge(mark, true);
-    EndReply(mark);
+    EndReply(mark, nullptr);
     resume_();
   };
 }
 
 void RespSession::Reject(std::string_view reason) {
   reply_.Error("ERR " + std::string(reason));
-  if (replies_to_skip > 0 || gone_) ++server_.unanswered_error_count;
+  if (replies_to_skip > 0 || gone_) NoteUnanswered(nullptr, 1);
 }
 
 }  // namespace hitd::daemon

@@ -40,7 +40,9 @@ class RespSession final : public StoreSession, private Client {
   void ReplyTooLarge(const Mark& mark, bool changed_nothing);
 
   Mark BeginReply() { return {outbox_.bytes().size(), reply_.error_count()}; }
-  void EndReply(const Mark& mark);
+  // `request` is null if the batch no longer holds it.
+  void EndReply(const Mark& mark, const Request* request);
+  void NoteUnanswered(const Request* request, uint64_t errors);
 
   RequestBatch& batch_;
   Reply reply_;
