@@ -94,27 +94,23 @@ std::string ParseZone(const std::string& flag, const std::string& text) {
   return text;
 }
 
-bool IsIpAddress(const std::string& host) {
-  in6_addr ignored{};
-  if (host.starts_with('[') && host.ends_with(']')) {
-    return inet_pton(AF_INET6, host.substr(1, host.size() - 2).c_str(), &ignored) == 1;
-  }
-  return inet_pton(AF_INET, host.c_str(), &ignored) == 1;
-}
-
-// Elsewhere ":9478" means every interface. Here that has to be spelled out.
+// Elsewhere ":9478" means every interface. Here that has to be spelled out. Debian's build of the
+// HTTP server has no IPv6.
 TcpAddress ParseAddress(const std::string& flag, const std::string& text) {
   const size_t colon = text.rfind(':');
   const bool is_bare = colon == std::string::npos;
   const bool is_local = is_bare || text.substr(0, colon) == "localhost";
   TcpAddress address{is_local ? "127.0.0.1" : text.substr(0, colon)};
+  in_addr ignored{};
   const auto [end, error] = std::from_chars(text.data() + (is_bare ? 0 : colon + 1),
                                             text.data() + text.size(), address.port);
-  if (error != std::errc() || *end != '\0' || !IsIpAddress(address.host)) {
+  if (error != std::errc() || *end != '\0' ||
+      inet_pton(AF_INET, address.host.c_str(), &ignored) != 1) {
     throw CLI::ValidationError(
-        flag, fmt::format("'{}' is not a port, or an IP address and a port, such as 9478 (for this "
-                          "host only), 0.0.0.0:9478 or [::1]:9478",
-                          text));
+        flag,
+        fmt::format("'{}' is not a port, or an IPv4 address and a port, such as 9478 (for this "
+                    "host only) or 0.0.0.0:9478",
+                    text));
   }
   return address;
 }

@@ -38,7 +38,7 @@ inline constexpr std::string_view kFlushRefusal =
     "database 0 holds the totals, and is flushed only if hitd runs with --allow-flush";
 
 struct TcpAddress {
-  std::string host;  // An IP address; one of version 6 stands in brackets.
+  std::string host;  // An IPv4 address.
   uint16_t port = 0;
 };
 

@@ -12,8 +12,8 @@ def metrics_port(daemon):
     return int(daemon.info()["metrics_address"].rsplit(":", 1)[1])
 
 
-def fetch(port, path="/metrics", host="127.0.0.1"):
-    connection = http.client.HTTPConnection(host, port, timeout=PATIENCE_S)
+def fetch(port, path="/metrics"):
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=PATIENCE_S)
     try:
         connection.request("GET", path)
         response = connection.getresponse()
@@ -46,4 +46,5 @@ def key_values(series):
 
 AWKWARD_KEYS = [b"k:" + tail for tail in (
     b"", b"plain", "café 日本".encode(), b'say "hi"', b"a\nb", b"a\\nb", b"a\\x0ab", b"\xff",
-    b"\\xff", b"\xfe", b"\0", b"\xc0\x80", b"\xed\xa0\x80", b"\xe2\x82", b'"} 1\nforged{a="', b"\\")]
+    b"\\xff", b"\xfe", b"\0", b"\xc0\x80", b"\xed\xa0\x80", b"\xe2\x82", b'"} 1\nforged{a="',
+    b"\\")]

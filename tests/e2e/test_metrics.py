@@ -1,3 +1,4 @@
+import itertools
 import json
 import os
 import select
@@ -11,6 +12,7 @@ import pytest
 from harness import PATIENCE_S, encode, run, wait_until
 from probes import SMALL_MEMORY, figure, memcached_of, on_cold_keys, start_with_memcached
 from scraping import AWKWARD_KEYS, METRICS, fetch, key_values, metrics_port, scrape
+from test_full_disk import count_until_refused, disk  # noqa: F401
 
 
 @pytest.fixture
@@ -46,6 +48,22 @@ def test_metrics_info_and_status_agree(daemon, client):
     assert series['hitd_keys{database="0"}'] == 7
 
 
+def test_a_full_disk_shows_everywhere(make_daemon, disk):  # noqa: F811
+    daemon = make_daemon(*METRICS, "--metrics-prefix", "k:")
+    daemon.data_dir = disk.root / "data"
+    with daemon.start().connect() as client:
+        client.call("INCRBY", "k:a", 3)
+        disk.fill()
+        count_until_refused(client, (f"{i:0200}" for i in itertools.count()))
+    series = scrape(daemon)
+    assert (series["hitd_writes_refused"], key_values(series)) == (1, {b"k:a": 3})
+    assert series["hitd_refused_writes_total"] > 0 and series["hitd_compaction_failures_total"] > 0
+    status = run("hit", "status", "--socket", daemon.socket)
+    assert status.returncode == 2 and "No space left" in status.stderr
+    disk.free()
+    wait_until(lambda: scrape(daemon)["hitd_writes_refused"] == 0)
+
+
 def test_a_batch_is_what_one_sync_covers_with_an_interval_too(start_daemon):
     daemon = start_daemon(*METRICS, "--sync", "1h", "--metrics-prefix", "k")
     for _ in range(5):
@@ -73,7 +91,7 @@ def test_any_key_has_a_label_of_its_own(daemon, client):
 
 
 def test_the_cap_is_visible_and_holds_for_each_prefix(start_daemon):
-    prefixes = [word for name in ("a", "a9", "b", "b", "long") for word in ("--metrics-prefix", name)]
+    prefixes = [f"--metrics-prefix={name}" for name in ("a", "a9", "b", "b", "long")]
     daemon = start_daemon(*METRICS, "--metrics-max-series", 3, *prefixes)
     keys = ["a1", "a2", "a3", "a4", "a9", "b1", "b2", "b3", "long" * 200]
     with daemon.connect() as client:
@@ -161,7 +179,7 @@ def test_a_taken_port_is_named(make_daemon):
 
 
 @pytest.mark.parametrize("flags", [
-    *[("--metrics", text) for text in (":9478", "65536", "80s", "1,2", "::1:80", "hitd.invalid:80")],
+    *[("--metrics", text) for text in (":9478", "65536", "80s", "1,2", "[::1]:80", "a b:80")],
     ("--metrics-prefix", "k:"), (*METRICS, "--metrics-max-series", 0)])
 def test_bad_settings_are_refused(make_daemon, flags):
     assert "--metrics" in make_daemon(*flags).refuses_to_start()

@@ -1,4 +1,4 @@
-"""Socket activation and readiness, with systemd's own tool and with a socket that the test holds."""
+"""Socket activation and readiness, with systemd's own tool and a socket that the test holds."""
 
 import fcntl
 import signal
