@@ -20,6 +20,7 @@ add_library(hitd_daemon STATIC
   net/socket_file.cc
   net/sockets.cc
   net/store_session.cc
+  net/trickles.cc
   process.cc
   resp/inline_words.cc
   resp/reply.cc

@@ -85,7 +85,8 @@ void Connection::Receive() {
       is_short ? owner_.read_bytes() : std::min(input_.size(), Connections::kMaxReadBytes);
   if (!ReadInto(buffer, wanted)) return;
   if (is_short) input_.Truncate(0);
-  Run(buffer.view());
+  const size_t size_bytes = buffer.size();
+  meter_.NoteRead(Run(buffer.view()), size_bytes, uv_now(owner_.loop()));
 }
 
 void Connection::ReceiveIntoBacklog() {
@@ -121,7 +122,7 @@ void Connection::DropRequests() {
 }
 
 // `input` is either all of `input_`, or elsewhere while that is empty.
-void Connection::Run(std::string_view input) {
+size_t Connection::Run(std::string_view input) {
   const Session::Progress progress = session_->Run(input);
   state_ = progress.state;
   if (state_ == Session::State::kOverflowed) {
@@ -140,6 +141,7 @@ void Connection::Run(std::string_view input) {
     }
   }
   if (state_ == Session::State::kWaitingToWrite) owner_.ListAsWaiting(*this);
+  return progress.request_count;
 }
 
 void Connection::Resume() {
@@ -172,6 +174,7 @@ void Connection::Send() {
 // Every entry point ends here: it sends what may go, and arranges for whatever comes next.
 void Connection::Settle() {
   if (finished_) return;
+  if (!outbox_.empty()) meter_.NoteReply();
   Send();
   FreeEmptyBuffers(kKeepBytes);
   const bool reading = state_ == Session::State::kReading;
@@ -190,6 +193,10 @@ void Connection::Settle() {
 }
 
 void Connection::Watch(int events) {
+  const bool is_trickle = events == UV_READABLE && meter_.is_trickle();
+  if (in_trickles_ && !is_trickle) owner_.trickles().Remove(socket_);
+  in_trickles_ = is_trickle && (in_trickles_ || owner_.trickles().Add(socket_, *this));
+  if (in_trickles_) events = 0;
   if (events == std::exchange(watched_events_, events)) return;
   uv_poll_start(poll_.get(), events, [](uv_poll_t* poll, int status, int ready) {
     static_cast<Connection*>(poll->data)->OnEvent(status, ready);

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "daemon/loop/handle.h"
+#include "daemon/net/one_way_meter.h"
 #include "daemon/net/outbox.h"
 #include "daemon/net/session.h"
 #include "storage/encoding/byte_buffer.h"
@@ -63,7 +64,8 @@ class Connection {
   void Continue();
   void DropRequests();
   void CutOff();
-  void Run(std::string_view input);
+  // Returns how many requests ran.
+  size_t Run(std::string_view input);
   void Resume();
   void Send();
   void Settle();
@@ -73,6 +75,8 @@ class Connection {
   Descriptor socket_;
   Handle<uv_poll_t> poll_;
   int watched_events_ = 0;
+  OneWayMeter meter_;
+  bool in_trickles_ = false;  // Which then watches the socket, in place of `poll_`.
 
   ByteBuffer input_;
   std::list<std::string> backlog_;  // What came after `input_`, while that could not run.

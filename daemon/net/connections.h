@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "daemon/net/connection.h"
+#include "daemon/net/trickles.h"
 #include "storage/store.h"
 
 namespace hitd::daemon {
@@ -32,7 +33,8 @@ class Connections {
         store_(store),
         max_count_(max_count),
         max_buffer_bytes_(max_buffer_bytes),
-        stats_(stats) {}
+        stats_(stats),
+        trickles_(loop, [](Connection& connection) { connection.OnEvent(0, UV_READABLE); }) {}
 
   size_t holding_count() const { return holding_.size(); }
   // How many more may be accepted: to be served, or else to be turned away.
@@ -54,6 +56,7 @@ class Connections {
 
   uv_loop_t* loop() const { return loop_; }
   uint64_t acknowledged_sequence() const { return store_.acknowledged_sequence(); }
+  Trickles& trickles() { return trickles_; }
   ByteBuffer& read_buffer() { return read_buffer_; }
   // Less while much input is parked, so that any number of clients can wait for the store.
   size_t read_bytes() const;
@@ -77,6 +80,7 @@ class Connections {
   const size_t max_count_;
   const size_t max_buffer_bytes_;
   ConnectionStats& stats_;
+  Trickles trickles_;
 
   std::vector<std::unique_ptr<Connection>> all_;
   std::vector<Connection*> ready_;

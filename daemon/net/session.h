@@ -20,6 +20,7 @@ class Session {
   struct Progress {
     size_t consumed_bytes;
     State state;
+    size_t request_count;
   };
 
   virtual ~Session() = default;

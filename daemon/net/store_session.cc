@@ -18,6 +18,7 @@ Session::Progress StoreSession::Run(std::string_view input) {
   state_ = State::kReading;
   const int64_t started_ms = server_.clock.UnixMs();
   keyspace_.set_now_ms(started_ms);
+  const uint64_t commands_before = server_.command_count;
   size_t consumed = 0;
   while (state_ == State::kReading) {
     const size_t reply_offset = outbox_.bytes().size();
@@ -27,7 +28,7 @@ Session::Progress StoreSession::Run(std::string_view input) {
     if (state_ != State::kReading || batch_bytes == 0 || consumed == input.size()) break;
     if (server_.clock.UnixMs() > started_ms + kMaxTurnMs) state_ = State::kYielded;
   }
-  return {consumed, state_};
+  return {consumed, state_, server_.command_count - commands_before};
 }
 
 StoreSession::Access StoreSession::FetchCold(std::span<const Key> keys,

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "daemon/loop/gathering.h"
+#include "daemon/net/one_way_meter.h"
 #include "daemon/net/outbox.h"
 
 namespace hitd::daemon {
@@ -12,6 +13,30 @@ void Add(Outbox& outbox, std::string_view reply, uint64_t sequence) {
   const size_t offset = outbox.bytes().size();
   outbox.bytes().Append(reply);
   outbox.Hold(offset, sequence);
+}
+
+// One read in each of 200 milliseconds.
+OneWayMeter AfterReads(size_t requests, size_t size_bytes) {
+  OneWayMeter meter;
+  for (uint64_t now_ms = 0; now_ms < 200; ++now_ms) meter.NoteRead(requests, size_bytes, now_ms);
+  return meter;
+}
+
+TEST(OneWayMeter, OnlyALightSenderIsATrickle) {
+  EXPECT_TRUE(AfterReads(2, 70).is_trickle());
+  EXPECT_FALSE(AfterReads(50, 350).is_trickle());
+  EXPECT_FALSE(AfterReads(1, 16000).is_trickle());
+}
+
+TEST(OneWayMeter, AReplyOrABurstEndsATrickle) {
+  OneWayMeter answered = AfterReads(2, 70);
+  answered.NoteReply();
+  answered.NoteRead(2, 70, 1000);
+  EXPECT_FALSE(answered.is_trickle());
+
+  OneWayMeter bursting = AfterReads(2, 70);
+  bursting.NoteRead(270, 1890, 200);
+  EXPECT_FALSE(bursting.is_trickle());
 }
 
 TEST(Outbox, RepliesLeaveInOrderAsTheirFramesAreAcknowledged) {
