@@ -29,30 +29,46 @@ final class CacheEntry
     public static function encode(mixed $value, float $ttl, array $classes): string
     {
         $bytes = serialize([$value, microtime(true) + $ttl]);
-        $copy = self::decode($bytes, $classes)
-            ?? throw new \ValueError('cannot cache a value that unserialize() rejects; list its classes in $classes');
-        self::checkRestored($copy->value, new \SplObjectStorage(), 0);
+        self::restore($bytes, $classes);
         return $bytes;
     }
 
     /**
-     * Anyone who may connect can have written the bytes, so they make no other object than of
-     * $classes. Returns null if they are no entry, or one of a class that has since changed.
+     * Returns null if the bytes are no entry, or hold a class that is not listed or has changed.
      *
      * @param list<class-string> $classes
      */
     public static function decode(?string $bytes, array $classes): ?self
     {
-        set_error_handler(static fn (): bool => true);
         try {
-            $fields = unserialize($bytes ?? '', ['allowed_classes' => $classes]);
+            $fields = $bytes === null ? null : self::restore($bytes, $classes);
         } catch (\Throwable) {
             return null;
-        } finally {
-            restore_error_handler();
         }
         $isEntry = is_array($fields) && array_keys($fields) === [0, 1] && is_float($fields[1]);
         return $isEntry ? new self(...$fields) : null;
+    }
+
+    /**
+     * Anyone who may connect can have written the bytes, so they make only objects of $classes.
+     *
+     * @param list<class-string> $classes
+     */
+    private static function restore(string $bytes, array $classes): mixed
+    {
+        set_error_handler(static fn (int $level, string $message): bool => $level & (E_NOTICE | E_WARNING)
+            ? throw new \ValueError("cannot cache this value: $message")
+            : true);
+        try {
+            $value = unserialize($bytes, ['allowed_classes' => $classes]);
+        } finally {
+            restore_error_handler();
+        }
+        // Most values hold no object, and need no walk.
+        if (preg_match('/[OC]:\+?\d+:"/', $bytes)) {
+            self::checkRestored($value, new \SplObjectStorage(), 0);
+        }
+        return $value;
     }
 
     /** @param \SplObjectStorage<object, null> $seen */

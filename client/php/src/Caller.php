@@ -56,8 +56,8 @@ final class Caller
                 isChange: true,
             );
         } catch (Refused $refusal) {
-            // The name was in use before a reboot, which set the clock back.
-            return $refusal->kind() === 'STALE' ? $this->once($command, bin2hex(random_bytes(16))) : throw $refusal;
+            // The name was in use before a reboot, which set the clock back. A new socket has another.
+            return $refusal->kind() === 'STALE' ? $this->once($command) : throw $refusal;
         }
     }
 
@@ -132,13 +132,15 @@ final class Caller
             fclose($stream);
             throw new Unavailable('it takes no requests');
         }
-        // hitd refuses a request that is too large before it is all written, and then hangs up.
+        // Even after a short write: hitd refuses a request that is too large at its first bytes.
         $reply = Resp::read($stream, $deadline);
         if ($reply instanceof Refused && str_starts_with($reply->getMessage(), 'ERR max number of clients')) {
             $wasSent = $sentBefore;
             throw new Unavailable($reply->getMessage());
         }
-        if ($written === strlen($request) && !($reply instanceof Refused && $reply->kind() === 'ERR')) {
+        // hitd may hang up after an ERR, and a hit written just before that would be lost.
+        $spoilsStream = $reply instanceof Refused && in_array($reply->kind(), ['ERR', 'STALE'], true);
+        if ($written === strlen($request) && !$spoilsStream) {
             stream_set_timeout($stream, 0);
             $this->socket->release($stream);
         }

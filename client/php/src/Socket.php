@@ -133,7 +133,9 @@ final class Socket
             return null;
         }
         $this->stream = \pfsockopen("unix://$this->path", self::PRIVATE_PORT, $code, $message, 0) ?: null;
-        $this->problem = $message;
+        if ($this->stream === null) {
+            $this->problem = "$message (errno $code)";
+        }
         return $this->stream;
     }
 }
