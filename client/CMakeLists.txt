@@ -1,4 +1,6 @@
 add_subdirectory(location)
 add_subdirectory(library)
-add_subdirectory(terminal)
-add_subdirectory(cli)
+if(HITD_PROGRAMS)
+  add_subdirectory(terminal)
+  add_subdirectory(cli)
+endif()

@@ -2,28 +2,57 @@
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
+#include <absl/time/time.h>
 
 #include <algorithm>
+#include <thread>
 #include <utility>
 
-#include "client/location/socket_location.h"
-#include "hitd/request_budget.h"
+#include "client/library/backoff.h"
 
 namespace hitd::wire {
 namespace {
 
-using Keys = std::span<const std::string>;
-
 constexpr size_t kPipelinedRequests = 1000;
 
-}  // namespace
+bool MayPass(const absl::Status& failure) {
+  return absl::IsUnknown(failure) || absl::IsUnavailable(failure) ||
+         absl::IsDeadlineExceeded(failure);
+}
 
-absl::StatusOr<std::shared_ptr<Channel>> Channel::Connect(const ClientOptions& options) {
+// Returns the last try's result.
+template <typename Try>
+auto Retry(std::chrono::milliseconds span, Try attempt) {
+  const auto deadline = DeadlineAfter(span);
+  for (Backoff backoff;;) {
+    auto result = attempt();
+    if (!MayPass(result.status())) return result;
+    const auto next_try = std::chrono::steady_clock::now() + backoff.Next();
+    if (next_try >= deadline) return result;
+    std::this_thread::sleep_until(next_try);
+  }
+}
+
+// The caller's own request was not sent, so it is not in doubt.
+absl::Status FailedBeforehand(const std::string& step, const absl::Status& cause) {
+  return absl::Status(absl::IsUnknown(cause) ? absl::StatusCode::kUnavailable : cause.code(),
+                      absl::StrCat("cannot ", step, ": ", cause.message()));
+}
+
+std::chrono::nanoseconds AsOnceTtl(Field setting) {
+  absl::Duration ttl;
+  setting.Require(absl::ParseDuration(setting[1].Text(), &ttl));
+  return absl::ToChronoNanoseconds(ttl);
+}
+
+absl::StatusOr<std::shared_ptr<Channel>> ConnectToFirst(
+    std::span<const std::filesystem::path> sockets, const ClientOptions& options,
+    const std::atomic<bool>* give_up) {
   absl::StatusCode code = absl::StatusCode::kUnavailable;
   std::vector<std::string> failures;
-  for (const std::filesystem::path& socket : SocketCandidates(options.socket)) {
-    auto channel = std::make_shared<Channel>(socket, options);
-    const absl::Status opened = channel->connection_.Open();
+  for (const std::filesystem::path& socket : sockets) {
+    auto channel = std::make_shared<Channel>(socket, options, give_up);
+    const absl::Status opened = channel->connection().Open();
     if (opened.ok()) return channel;
     failures.emplace_back(opened.message());
     if (!absl::IsUnavailable(opened)) code = opened.code();
@@ -33,44 +62,78 @@ absl::StatusOr<std::shared_ptr<Channel>> Channel::Connect(const ClientOptions& o
   return absl::Status(code, absl::StrCat("cannot reach hitd at ", absl::StrJoin(failures, "; ")));
 }
 
-Channel::Channel(std::filesystem::path socket, const ClientOptions& options)
-    : connection_(std::move(socket), options.timeout),
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<Channel>> Channel::Connect(
+    std::span<const std::filesystem::path> sockets, const ClientOptions& options,
+    const std::atomic<bool>* give_up) {
+  return Retry(options.retry_for, [&] { return ConnectToFirst(sockets, options, give_up); });
+}
+
+Channel::Channel(std::filesystem::path socket, const ClientOptions& options,
+                 const std::atomic<bool>* give_up)
+    : connection_(std::move(socket), options.timeout, give_up),
       timeout_(options.timeout),
-      database_(options.database) {}
+      database_(options.database),
+      retry_for_(options.retry_for) {}
 
-absl::StatusOr<Reply> Channel::Ask(const Request& request) { return Exchange(request, timeout_); }
+absl::StatusOr<Reply> Channel::Ask(const Request& request) {
+  return Retry(retry_for_, [&] { return Exchange(request, timeout_); });
+}
 
-absl::StatusOr<Reply> Channel::Change(const Request& request) {
-  return Exchange(request, timeout_);
+absl::StatusOr<std::vector<Reply>> Channel::AskMany(std::span<const Request> requests) {
+  return Retry(retry_for_, [&] { return ExchangeMany(requests); });
+}
+
+absl::StatusOr<Reply> Channel::Change(const Request& request, const OnceId* id) {
+  if (retry_for_.count() <= 0) {
+    return id == nullptr ? Exchange(request, timeout_) : Exchange(id->Wrap(request), timeout_);
+  }
+  const Request wrapped = (id == nullptr ? writer_.Next() : *id).Wrap(request);
+  if (!wrapped.validity().ok()) return wrapped.validity();
+  std::vector<OnceMemory> doubts;  // One for each try that may have run.
+  const auto forgotten = [&] { return std::ranges::any_of(doubts, &OnceMemory::MayHaveLapsed); };
+  absl::StatusOr<Reply> reply = Retry(retry_for_, [&]() -> absl::StatusOr<Reply> {
+    const absl::StatusOr<OnceMemory> memory = MakeReadyForOnce();
+    if (forgotten()) return absl::AbortedError("the daemon's --once-ttl is too short to ask again");
+    if (!memory.ok()) return memory.status();
+    absl::StatusOr<Reply> outcome = connection_.Exchange(wrapped.Encode(), timeout_);
+    if (forgotten()) return absl::AbortedError("a retry outlasted --once-ttl, so even twice");
+    if (absl::IsUnknown(outcome.status())) doubts.push_back(*memory);
+    return outcome;
+  });
+  if (reply.ok() || doubts.empty()) return reply;
+  // Even after a refusal: the first try may still wait in the daemon's socket.
+  return absl::UnknownError(absl::StrCat("the write may have run: ", reply.status().message()));
 }
 
 absl::StatusOr<Reply> Channel::Exchange(const Request& request, Timeout timeout) {
   return connection_.Collect(*Post(request), timeout);
 }
 
-std::shared_ptr<Ticket> Channel::Post(const Request& request) {
-  const absl::Status ready = request.validity().ok() ? MakeReady() : request.validity();
-  if (!ready.ok()) return std::make_shared<Ticket>(Ticket{ready});
-  return connection_.Post(request.Encode(), 1, timeout_).front();
-}
-
-absl::StatusOr<std::vector<Reply>> Channel::AskOfEach(std::string_view command, Keys keys) {
+absl::StatusOr<std::vector<Reply>> Channel::ExchangeMany(std::span<const Request> requests) {
+  for (const Request& request : requests) {
+    if (!request.validity().ok()) return request.validity();
+  }
   std::vector<Reply> replies;
-  while (replies.size() < keys.size()) {
-    const size_t count = std::min(kPipelinedRequests, keys.size() - replies.size());
-    std::string requests;
-    for (const std::string& key : keys.subspan(replies.size(), count)) {
-      if (absl::Status valid = CheckKey(key); !valid.ok()) return valid;
-      requests += Request(command, key).Encode();
-    }
+  while (replies.size() < requests.size()) {
+    const size_t count = std::min(kPipelinedRequests, requests.size() - replies.size());
+    std::string bytes;
+    for (const Request& each : requests.subspan(replies.size(), count)) bytes += each.Encode();
     if (absl::Status ready = MakeReady(); !ready.ok()) return ready;
-    for (const std::shared_ptr<Ticket>& ticket : connection_.Post(requests, count, timeout_)) {
+    for (const std::shared_ptr<Ticket>& ticket : connection_.Post(bytes, count, timeout_)) {
       absl::StatusOr<Reply> reply = Collect(*ticket);
       if (!reply.ok()) return reply.status();
       replies.push_back(*std::move(reply));
     }
   }
   return replies;
+}
+
+std::shared_ptr<Ticket> Channel::Post(const Request& request) {
+  const absl::Status ready = request.validity().ok() ? MakeReady() : request.validity();
+  if (!ready.ok()) return std::make_shared<Ticket>(Ticket{ready});
+  return connection_.Post(request.Encode(), 1, timeout_).front();
 }
 
 absl::Status Channel::MakeReady() {
@@ -84,35 +147,21 @@ absl::Status Channel::MakeReady() {
   // Alone, since a request sent behind a SELECT that fails would run in database 0.
   const absl::Status status =
       connection_.Exchange(Request("SELECT", database_).Encode(), timeout_).status();
-  if (status.ok()) {
-    selected_generation_ = connection_.generation();
-    return status;
-  }
-  // The caller's request was not sent, so it is not in doubt.
-  return absl::Status(absl::IsUnknown(status) ? absl::StatusCode::kUnavailable : status.code(),
-                      absl::StrCat("cannot select database ", database_, ": ", status.message()));
+  if (!status.ok()) return FailedBeforehand(absl::StrCat("select database ", database_), status);
+  selected_generation_ = connection_.generation();
+  return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<Keys>> SplitIntoRequests(Keys keys) {
-  std::vector<Keys> parts;
-  while (!keys.empty()) {
-    RequestBudget budget;
-    size_t count = 0;
-    for (const std::string& key : keys) {
-      if (absl::Status valid = CheckKey(key); !valid.ok()) return valid;
-      if (!budget.TakeKey(key)) break;
-      ++count;
-    }
-    parts.push_back(keys.first(count));
-    keys = keys.subspan(count);
+absl::StatusOr<OnceMemory> Channel::MakeReadyForOnce() {
+  if (absl::Status ready = MakeReady(); !ready.ok()) return ready;
+  if (once_ttl_generation_ != connection_.generation()) {
+    const Request request("CONFIG", "GET", "once-ttl");
+    const auto ttl = Decode(connection_.Exchange(request.Encode(), timeout_), AsOnceTtl);
+    if (!ttl.ok()) return FailedBeforehand("read the daemon's --once-ttl", ttl.status());
+    once_ttl_ = *ttl;
+    once_ttl_generation_ = connection_.generation();
   }
-  return parts;
-}
-
-Request RequestFor(std::string_view command, std::span<const std::string> arguments) {
-  Request request(command);
-  for (const std::string& argument : arguments) request.Add(argument);
-  return request;
+  return OnceMemory(once_ttl_);
 }
 
 }  // namespace hitd::wire

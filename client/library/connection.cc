@@ -23,40 +23,24 @@ using Clock = std::chrono::steady_clock;
 
 constexpr size_t kMaxSocketPathBytes = sizeof(sockaddr_un::sun_path) - 1;
 constexpr size_t kReadBytes = size_t{16} << 10;
+constexpr int kGiveUpCheckMs = 50;
 
 std::string ErrorText(int error) { return std::generic_category().message(error); }
 
-Clock::time_point DeadlineAfter(Timeout timeout) {
-  constexpr std::chrono::years kAsGoodAsNone(100);  // Much more would overflow the clock.
-  return timeout && *timeout < kAsGoodAsNone ? Clock::now() + *timeout : Clock::time_point::max();
-}
-
-int MillisecondsUntil(Clock::time_point deadline) {
-  const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
-  return static_cast<int>(std::clamp<int64_t>(left.count(), 0, INT_MAX));
-}
-
-// Returns 0 or an errno. Only a blocking connect waits for room in the backlog, and what bounds
-// that wait is the send timeout.
-int ConnectBlocking(int fd, const std::string& path, Clock::time_point deadline) {
-  sockaddr_un address{.sun_family = AF_UNIX};
-  path.copy(address.sun_path, kMaxSocketPathBytes);
-  do {
-    const int left_ms = std::max(MillisecondsUntil(deadline), 1);
-    const timeval limit{.tv_sec = left_ms / 1000, .tv_usec = suseconds_t{left_ms % 1000} * 1000};
-    if (setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit) != 0) return errno;
-    if (connect(fd, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0) return 0;
-    if (errno != EINTR && errno != EAGAIN) return errno;
-  } while (Clock::now() < deadline);
-  return ETIMEDOUT;
-}
-
 }  // namespace
+
+Clock::time_point DeadlineAfter(Timeout timeout) {
+  constexpr std::chrono::milliseconds kAsGoodAsNone =
+      std::chrono::years(100);  // Much more would overflow the clock.
+  if (!timeout || *timeout >= kAsGoodAsNone) return Clock::time_point::max();
+  return Clock::now() + std::max(*timeout, std::chrono::milliseconds(0));
+}
 
 void Connection::FreeReader::operator()(redisReader* reader) const { redisReaderFree(reader); }
 
-Connection::Connection(std::filesystem::path socket, Timeout connect_timeout)
-    : socket_(std::move(socket)), connect_timeout_(connect_timeout) {}
+Connection::Connection(std::filesystem::path socket, Timeout connect_timeout,
+                       const std::atomic<bool>* give_up)
+    : socket_(std::move(socket)), connect_timeout_(connect_timeout), give_up_(give_up) {}
 
 absl::Status Connection::Open() {
   Close();
@@ -66,7 +50,7 @@ absl::Status Connection::Open() {
         path, ": a socket's path may have ", kMaxSocketPathBytes, " bytes, not ", path.size()));
   }
   fd_ = ::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  const int error = fd_ < 0 ? errno : ConnectBlocking(fd_, path, DeadlineAfter(connect_timeout_));
+  const int error = fd_ < 0 ? errno : ConnectBlocking(DeadlineAfter(connect_timeout_));
   if (error == 0) {
     reader_.reset(redisReaderCreate());
     opener_ = getpid();
@@ -105,6 +89,21 @@ absl::StatusOr<Reply> Connection::Collect(Ticket& ticket, Timeout timeout) {
     if (const absl::Status settled = SettleOldest(deadline); !settled.ok()) CloseWith(settled);
   }
   return std::exchange(*ticket.outcome, absl::InternalError("this reply was already taken"));
+}
+
+// Returns 0 or an errno. Only a blocking connect waits for room in the backlog, and what bounds
+// that wait is the send timeout.
+int Connection::ConnectBlocking(Deadline deadline) const {
+  sockaddr_un address{.sun_family = AF_UNIX};
+  socket_.native().copy(address.sun_path, kMaxSocketPathBytes);
+  do {
+    const int left_ms = std::max(NextWaitMs(deadline), 1);
+    const timeval limit{.tv_sec = left_ms / 1000, .tv_usec = suseconds_t{left_ms % 1000} * 1000};
+    if (setsockopt(fd_, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit) != 0) return errno;
+    if (connect(fd_, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0) return 0;
+    if (errno != EINTR && errno != EAGAIN) return errno;
+  } while (!IsOver(deadline));
+  return ETIMEDOUT;
 }
 
 absl::Status Connection::Send(std::string_view requests, Deadline deadline) {
@@ -178,9 +177,19 @@ absl::Status Connection::ReadSome() {
 short Connection::Await(short events, Deadline deadline) const {
   pollfd watched{.fd = fd_, .events = events};
   do {
-    if (poll(&watched, 1, MillisecondsUntil(deadline)) > 0) return watched.revents;
-  } while (Clock::now() < deadline);
+    if (poll(&watched, 1, NextWaitMs(deadline)) > 0) return watched.revents;
+  } while (!IsOver(deadline));
   return 0;
+}
+
+int Connection::NextWaitMs(Deadline deadline) const {
+  const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
+  const int most = give_up_ == nullptr ? INT_MAX : kGiveUpCheckMs;
+  return static_cast<int>(std::clamp<int64_t>(left.count(), 0, most));
+}
+
+bool Connection::IsOver(Deadline deadline) const {
+  return Clock::now() >= deadline || (give_up_ != nullptr && *give_up_);
 }
 
 absl::Status Connection::NoReply(const std::string& cause) const {

@@ -4,6 +4,7 @@
 #include <absl/status/statusor.h>
 #include <sys/types.h>
 
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <deque>
@@ -21,6 +22,9 @@ namespace hitd::wire {
 
 using Timeout = std::optional<std::chrono::milliseconds>;
 
+// `timeout` from now, or never.
+std::chrono::steady_clock::time_point DeadlineAfter(Timeout timeout);
+
 // Where the outcome of one request ends up.
 struct Ticket {
   std::optional<absl::StatusOr<Reply>> outcome;
@@ -32,7 +36,9 @@ class Connection {
  public:
   using Tickets = std::vector<std::shared_ptr<Ticket>>;
 
-  Connection(std::filesystem::path socket, Timeout connect_timeout);
+  // Once any thread sets `give_up`, every wait soon ends as if it had timed out. It may be null.
+  Connection(std::filesystem::path socket, Timeout connect_timeout,
+             const std::atomic<bool>* give_up);
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
   ~Connection() { Close(); }
@@ -68,16 +74,20 @@ class Connection {
     void operator()(redisReader* reader) const;
   };
 
+  int ConnectBlocking(Deadline deadline) const;
   absl::Status Send(std::string_view requests, Deadline deadline);
   void SettleFailedSend(const absl::Status& failure, const Tickets& unsent);
   absl::Status SettleOldest(Deadline deadline);
   absl::Status ReadSome();
   short Await(short events, Deadline deadline) const;
+  int NextWaitMs(Deadline deadline) const;
+  bool IsOver(Deadline deadline) const;
   absl::Status NoReply(const std::string& cause) const;
   void CloseWith(const absl::Status& outcome);
 
   const std::filesystem::path socket_;
   const Timeout connect_timeout_;
+  const std::atomic<bool>* const give_up_;
   int fd_ = -1;
   pid_t opener_ = 0;
   uint64_t generation_ = 0;

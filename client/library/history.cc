@@ -33,9 +33,9 @@ bool Precedes(const BucketCount& a, const BucketCount& b) {
 }
 
 absl::Status BadBucket(std::string_view word, const char* problem) {
-  return absl::InvalidArgumentError(absl::StrCat(
-      "history bucket \"", absl::CHexEscape(std::string(word.substr(0, kQuotedBytes))), "\" ",
-      problem));
+  return absl::InvalidArgumentError(
+      absl::StrCat("history bucket \"", absl::CHexEscape(std::string(word.substr(0, kQuotedBytes))),
+                   "\" ", problem));
 }
 
 }  // namespace

@@ -15,8 +15,8 @@ constexpr size_t kDetailedArguments = 6;
 // The framing of a row's arguments, with its longest numbers.
 constexpr size_t kRowOverheadBytes = 128;
 constexpr std::string_view kDefaultDetails = "$5\r\nvalue\r\n$1\r\n0\r\n$1\r\n0\r\n$0\r\n\r\n";
-// For the command, its mode, the job and the position.
-constexpr size_t kHeadArguments = 4;
+// For the command, its mode, the job and the position, inside HIT.ONCE.
+constexpr size_t kHeadArguments = 7;
 constexpr size_t kHeadBytes = RequestBudget::kMaxKeyBytes + kRowOverheadBytes;
 
 // Undoes AppendArgument.

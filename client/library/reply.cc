@@ -1,5 +1,7 @@
 #include "client/library/reply.h"
 
+#include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
 #include <hiredis.h>
 
 #include "client/library/numbers.h"
@@ -16,6 +18,12 @@ bool Field::is_error() const { return reply_->type == REDIS_REPLY_ERROR; }
 int64_t Field::Integer() const {
   Require(is_integer());
   return reply_->integer;
+}
+
+double Field::Float() const {
+  double value = 0;
+  Require(absl::SimpleAtod(Text(), &value));
+  return value;
 }
 
 absl::int128 Field::Count() const {
@@ -52,6 +60,19 @@ Field Field::operator[](size_t index) const {
   const bool exists = index < size();
   Require(exists);
   return {exists ? *reply_->element[index] : kMissing, *malformed_};
+}
+
+ReplyValue AsValue(Field field) {
+  using Type = ReplyValue::Type;
+  if (field.is_nil()) return {};
+  if (field.is_integer()) return {.type = Type::kInteger, .integer = field.Integer()};
+  if (field.is_array()) return {.type = Type::kArray, .elements = field.Each(AsValue)};
+  return {.type = field.is_error() ? Type::kError : Type::kText, .text = field.Text()};
+}
+
+bool IsRefusal(const absl::Status& status, std::string_view start) {
+  return absl::IsFailedPrecondition(status) &&
+         absl::StartsWith(status.message(), {start.data(), start.size()});
 }
 
 absl::Status UnexpectedReply() {

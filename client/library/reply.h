@@ -36,7 +36,8 @@ class Field {
 
   int64_t Integer() const;
   bool Flag() const { return Integer() != 0; }
-  absl::int128 Count() const;    // An integer, or a string of digits.
+  double Float() const;
+  absl::int128 Count() const;     // An integer, or a string of digits.
   std::string_view View() const;  // A string, a status or an error.
   std::string Text() const { return std::string(View()); }
   std::optional<std::string> TextOrNil() const;
@@ -62,12 +63,25 @@ class Field {
 };
 
 inline int64_t AsInteger(Field field) { return field.Integer(); }
+inline double AsFloat(Field field) { return field.Float(); }
 inline bool AsFlag(Field field) { return field.Flag(); }
 inline std::string AsText(Field field) { return field.Text(); }
 inline std::optional<std::string> AsTextOrNil(Field field) { return field.TextOrNil(); }
+inline bool IsNotNil(Field field) { return field.TextOrNil().has_value(); }
+ReplyValue AsValue(Field field);
 inline KeyContent AsContent(Field field) { return field.Content(); }
 
 absl::Status UnexpectedReply();
+
+// Whether it is an error reply that starts like this.
+bool IsRefusal(const absl::Status& status, std::string_view start);
+
+// An error among a transaction's replies comes back as a status.
+template <typename Decoder>
+absl::StatusOr<std::invoke_result_t<Decoder, Field>> DecodePart(Field part, Decoder decode) {
+  if (part.is_error()) return absl::FailedPreconditionError(part.Text());
+  return decode(part);
+}
 
 template <typename Decoder>
 absl::StatusOr<std::invoke_result_t<Decoder, Field>> Decode(const absl::StatusOr<Reply>& reply,

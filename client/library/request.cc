@@ -10,8 +10,8 @@
 namespace hitd::wire {
 
 Digits::Digits(int64_t number) {
-  size_ = std::to_chars(digits_.data(), digits_.data() + digits_.size(), number).ptr -
-          digits_.data();
+  size_ =
+      std::to_chars(digits_.data(), digits_.data() + digits_.size(), number).ptr - digits_.data();
 }
 
 void AppendArgument(std::string& bytes, std::string_view argument) {
@@ -25,6 +25,12 @@ void AppendArgument(std::string& bytes, std::string_view argument) {
     *out++ = '\r';
     *out++ = '\n';
   }
+}
+
+void Request::AddFloat(double argument) {
+  std::array<char, sizeof "-1.7976931348623157e+308"> text;
+  const char* end = std::to_chars(text.data(), text.data() + text.size(), argument).ptr;
+  AddOne(std::string_view(text.data(), end - text.data()));
 }
 
 void Request::AddEncoded(std::string_view arguments, size_t count) {
@@ -53,6 +59,29 @@ absl::Status CheckKey(std::string_view key) {
   if (key.size() <= RequestBudget::kMaxKeyBytes) return absl::OkStatus();
   return absl::InvalidArgumentError(
       absl::StrCat("a key may have ", RequestBudget::kMaxKeyBytes, " bytes, not ", key.size()));
+}
+
+absl::StatusOr<std::vector<std::span<const std::string>>> SplitIntoRequests(
+    std::span<const std::string> keys) {
+  std::vector<std::span<const std::string>> parts;
+  while (!keys.empty()) {
+    RequestBudget budget;
+    size_t count = 0;
+    for (const std::string& key : keys) {
+      if (absl::Status valid = CheckKey(key); !valid.ok()) return valid;
+      if (!budget.TakeKey(key)) break;
+      ++count;
+    }
+    parts.push_back(keys.first(count));
+    keys = keys.subspan(count);
+  }
+  return parts;
+}
+
+Request RequestFor(std::string_view command, std::span<const std::string> arguments) {
+  Request request(command);
+  for (const std::string& argument : arguments) request.Add(argument);
+  return request;
 }
 
 }  // namespace hitd::wire

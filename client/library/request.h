@@ -1,12 +1,15 @@
 #pragma once
 
 #include <absl/status/status.h>
+#include <absl/status/statusor.h>
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace hitd::wire {
 
@@ -42,6 +45,9 @@ class Request {
     (AddOne(arguments), ...);
   }
 
+  // Shortest text that reads back as the same number.
+  void AddFloat(double argument);
+
   // For `count` arguments that AppendArgument wrote.
   void AddEncoded(std::string_view arguments, size_t count);
 
@@ -62,5 +68,11 @@ class Request {
 };
 
 absl::Status CheckKey(std::string_view key);
+
+// Parts that each fit a RequestBudget.
+absl::StatusOr<std::vector<std::span<const std::string>>> SplitIntoRequests(
+    std::span<const std::string> keys);
+
+Request RequestFor(std::string_view command, std::span<const std::string> arguments);
 
 }  // namespace hitd::wire

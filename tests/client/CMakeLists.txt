@@ -1,7 +1,5 @@
 hitd_add_unit_tests(client_tests
   SOURCES
-    client_test.cc
-    fake_server.cc
     csv_test.cc
     line_counter_test.cc
     rate_tracker_test.cc
@@ -10,3 +8,5 @@ hitd_add_unit_tests(client_tests
     times_test.cc
     views_test.cc
   LIBRARIES hitd_cli hitd_client hitd_location hitd_terminal absl::strings Threads::Threads)
+
+add_subdirectory(library)

@@ -4,7 +4,7 @@
 
 #include <absl/functional/function_ref.h>
 
-#include "client/library/client.h"
+#include "hitd/client.h"
 #include "storage/files/file_system.h"
 
 namespace hitd {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "client/library/client.h"
+#include "hitd/client.h"
 #include "storage/files/checkpoint.h"
 
 namespace hitd::admin {

@@ -6,7 +6,7 @@
 #include <functional>
 #include <numeric>
 
-#include "client/library/client.h"
+#include "hitd/client.h"
 #include "storage/status_macros.h"
 #include "tools/bench/key_picker.h"
 #include "tools/bench/requests.h"

@@ -7,7 +7,7 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 
-#include "client/library/request_budget.h"
+#include "hitd/request_budget.h"
 #include "tools/bench/compare.h"
 #include "tools/bench/process.h"
 #include "tools/bench/report.h"

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "client/library/client.h"
+#include "hitd/client.h"
 #include "tools/bench/contender.h"
 #include "tools/bench/process.h"
 #include "tools/bench/scratch.h"

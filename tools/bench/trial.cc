@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "client/library/client.h"
+#include "hitd/client.h"
 #include "storage/status_macros.h"
 #include "tools/bench/dialogue.h"
 #include "tools/bench/requests.h"

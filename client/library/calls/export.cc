@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "client/library/page_stream.h"
 #include "client/library/calls/calls.h"
+#include "client/library/page_stream.h"
 
 namespace hitd::inline api {
 namespace {
@@ -73,8 +73,12 @@ absl::StatusOr<ChangeSnapshot> Client::Changes(int64_t since, std::string_view p
   });
 }
 
-absl::Status Client::StopChanges() {
-  return Acknowledged(channel_->Ask(Request("HIT.NOCHANGES")));
+absl::Status Client::StopChanges() { return Acknowledged(channel_->Ask(Request("HIT.NOCHANGES"))); }
+
+absl::StatusOr<bool> Client::Hold(std::string_view name) {
+  const absl::Status held = Acknowledged(channel_->Ask(Request("HIT.HOLD", Request::Key{name})));
+  if (held.ok() || wire::IsRefusal(held, "BUSY")) return held.ok();
+  return held;
 }
 
 }  // namespace hitd::inline api

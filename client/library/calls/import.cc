@@ -1,6 +1,7 @@
 // Client's calls that write a store in bulk, and the notes that keep their place.
 
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
@@ -45,12 +46,12 @@ PendingImport Client::StartImport(const ImportBatch& batch, const ImportOptions&
                   kModeWords[static_cast<size_t>(options.mode)], Request::Key{options.job},
                   options.position);
   request.AddEncoded(batch.arguments_, batch.size() * (batch.detailed_ ? 6 : 2));
-  return {channel_, channel_->Post(request), options.position};
+  return {channel_, channel_->Post(wire::WrapIfAny(once_.get(), std::move(request))),
+          options.position};
 }
 
 absl::StatusOr<int64_t> Client::ImportPosition(std::string_view job) {
-  const std::string note = "import:" + std::string(job);
-  return Decode(channel_->Ask(Request("HIT.NOTE", Request::Key{note})), [](Field position) {
+  return Decode(channel_->Ask(Request("HIT.NOTE", Request::Key{job})), [](Field position) {
     return position.is_nil() ? 0 : static_cast<int64_t>(position.Count());
   });
 }
@@ -60,7 +61,23 @@ absl::StatusOr<std::optional<std::string>> Client::Note(std::string_view name) {
 }
 
 absl::Status Client::SetNote(std::string_view name, std::string_view value) {
-  return channel_->Change(Request("HIT.SETNOTE", Request::Key{name}, value)).status();
+  return channel_->Change(Request("HIT.SETNOTE", Request::Key{name}, value), once_.get()).status();
+}
+
+absl::StatusOr<std::vector<std::optional<std::string>>> Client::ReadNotes(
+    std::span<const std::string> names) {
+  return AskOfEach(*channel_, "HIT.NOTE", names, wire::AsTextOrNil);
+}
+
+absl::Status Client::SetNotes(std::span<const KeyValue> notes) {
+  if (once_) return absl::InvalidArgumentError("Once takes a single write, not many notes");
+  std::vector<Request> requests;
+  requests.reserve(notes.size());
+  for (const auto& [name, value] : notes)
+    requests.emplace_back("HIT.SETNOTE", Request::Key{name}, value);
+  const absl::Status status = channel_->ExchangeMany(requests).status();
+  if (status.ok() || absl::IsInvalidArgument(status)) return status;
+  return absl::UnknownError(absl::StrCat("some notes may be stored: ", status.message()));
 }
 
 }  // namespace hitd::inline api

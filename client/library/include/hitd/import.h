@@ -29,8 +29,9 @@ enum class ImportMode {
 
 struct ImportOptions {
   ImportMode mode = ImportMode::kNew;
-  // With a job's name, the daemon remembers how many of its rows are applied, and applies a batch
-  // only if `position` is that number. So a batch may be sent again, and none follows a failed one.
+  // With a job, the daemon keeps how many of its rows are applied in the note of that name, and
+  // applies a batch only if `position` is that number. So a batch may be sent again, and none
+  // follows a failed one.
   std::string job;
   int64_t position = 0;
 };

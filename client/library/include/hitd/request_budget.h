@@ -20,7 +20,8 @@ class RequestBudget {
  private:
   static constexpr std::string_view kLongestDelta = "-9223372036854775808";
   static constexpr std::string_view kLongestFraming = "$16384\r\n\r\n";
-  static constexpr size_t kCommandNameBytes = 64;  // With the request's own header.
+  static constexpr size_t kHeadBytes = 256;  // The command, inside HIT.ONCE with a short id.
+  static constexpr size_t kHeadArguments = 4;
 
   bool Take(size_t arguments, size_t payload_bytes) {
     const size_t bytes = payload_bytes + arguments * kLongestFraming.size();
@@ -30,8 +31,8 @@ class RequestBudget {
     return true;
   }
 
-  size_t arguments_left_ = kMaxArguments - 1;
-  size_t bytes_left_ = kMaxBytes - kCommandNameBytes;
+  size_t arguments_left_ = kMaxArguments - kHeadArguments;
+  size_t bytes_left_ = kMaxBytes - kHeadBytes;
 };
 
 }  // namespace hitd::inline api

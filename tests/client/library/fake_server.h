@@ -37,6 +37,9 @@ class FakeServer {
   // On another thread, reads one request and sends `reply`.
   std::future<Words> Answer(std::string reply);
 
+  // Answers the question with which a client that uses HIT.ONCE begins a connection.
+  void AnswerOnceTtl(const std::string& ttl);
+
  private:
   std::filesystem::path socket_;
   int listener_ = -1;

@@ -10,7 +10,7 @@
 
 #include "client/library/request.h"
 #include "hitd/request_budget.h"
-#include "tests/client/fake_server.h"
+#include "tests/client/library/fake_server.h"
 
 namespace hitd {
 namespace {
@@ -51,7 +51,7 @@ TEST_F(ClientTest, AddManyIsOneRequest) {
 TEST_F(ClientTest, GetReadsAMissingCounterAsZero) {
   auto served = std::async(std::launch::async, [this] {
     EXPECT_THAT(server_.Answer("*2\r\n$2\r\n-7\r\n$-1\r\n").get(), ElementsAre("MGET", "a", "b"));
-    EXPECT_THAT(server_.Answer("+none\r\n").get(), ElementsAre("TYPE", "b"));
+    EXPECT_THAT(server_.Answer(":0\r\n").get(), ElementsAre("EXISTS", "b"));
   });
   EXPECT_THAT(Connect().Get(Keys{"a", "b"}).value(), ElementsAre(-7, 0));
 }
@@ -63,8 +63,8 @@ TEST_F(ClientTest, GetNamesAKeyThatHoldsNoCounter) {
 
 TEST_F(ClientTest, DeleteSplitsTooManyKeys) {
   auto served = std::async(std::launch::async, [this] {
-    EXPECT_EQ(server_.Answer(":5\r\n").get().size(), RequestBudget::kMaxArguments);
-    EXPECT_THAT(server_.Answer(":1\r\n").get(), ElementsAre("DEL", "k"));
+    EXPECT_EQ(server_.Answer(":5\r\n").get().size(), RequestBudget::kMaxArguments - 3);
+    EXPECT_THAT(server_.Answer(":1\r\n").get(), ElementsAre("DEL", "k", "k", "k", "k"));
   });
   EXPECT_EQ(Connect().Delete(Keys(RequestBudget::kMaxArguments, "k")).value(), 6);
 }

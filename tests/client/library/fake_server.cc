@@ -1,4 +1,4 @@
-#include "tests/client/fake_server.h"
+#include "tests/client/library/fake_server.h"
 
 #include <gtest/gtest.h>
 #include <poll.h>
@@ -23,7 +23,7 @@ size_t ReadHeader(int fd) {
 
 }  // namespace
 
-FakeServer::FakeServer(int backlog) : listener_(::socket(AF_UNIX, SOCK_STREAM, 0)) {
+FakeServer::FakeServer(int backlog) : listener_(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
   std::string folder = ::testing::TempDir() + "hitd-XXXXXX";
   EXPECT_NE(mkdtemp(folder.data()), nullptr);
   socket_ = folder + "/fake.sock";
@@ -84,6 +84,11 @@ std::future<FakeServer::Words> FakeServer::Answer(std::string reply) {
     Send(reply);
     return request;
   });
+}
+
+void FakeServer::AnswerOnceTtl(const std::string& ttl) {
+  EXPECT_EQ(ReadRequest(), (Words{"CONFIG", "GET", "once-ttl"}));
+  Send("*2\r\n+once-ttl\r\n+" + ttl + "\r\n");
 }
 
 }  // namespace hitd
