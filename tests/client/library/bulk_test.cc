@@ -99,11 +99,13 @@ TEST_F(BulkTest, PlainAndDetailedRowsShareABatch) {
   const std::vector<BucketCount> history = {{Resolution::kMinute, now_ - now_ % 60, 4},
                                             {Resolution::kHour, now_ - now_ % 3600, 4},
                                             {Resolution::kDay, now_ - now_ % 86400, 4}};
-  const std::vector<KeyRow> rows = {
-      {.key = "a\r\n", .content = {.type = Type::kBytes, .bytes = "$1\r\n"}},
-      {"b", {.type = Type::kBytes, .bytes = "x"}, (now_ + 3600) * 1000, 768},
-      {.key = "c", .content = {.type = Type::kCounter, .total = INT64_MIN}},
-      {.key = "d", .history = history}};
+  const KeyContent bytes = {.type = Type::kBytes, .bytes = "$1\r\n"};
+  const KeyContent counter = {.type = Type::kCounter, .total = INT64_MIN};
+  const KeyContent nothing;
+  const std::vector<KeyRow> rows = {{"a\r\n", bytes},
+                                    {"b", bytes, (now_ + 3600) * 1000, 768},
+                                    {"c", counter},
+                                    {"d", nothing, 0, 0, history}};
   ImportBatch batch;
   for (const KeyRow& row : rows) EXPECT_TRUE(batch.Add(row));
   EXPECT_EQ(client_.Import(batch, {}).value().position, 4);
