@@ -67,6 +67,6 @@ if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
   add_subdirectory(tests)
 endif()
 
-if(HITD_INSTALL AND EXISTS ${PROJECT_SOURCE_DIR}/tools/packaging/CMakeLists.txt)
+if(HITD_INSTALL)
   add_subdirectory(tools/packaging)
 endif()
