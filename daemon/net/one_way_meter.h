@@ -26,8 +26,8 @@ class OneWayMeter {
 
  private:
   // A Unix socket holds about 270 small writes.
-  static constexpr size_t kBurst = 200;
-  static constexpr size_t kMaxPerMs = 16;
+  static constexpr size_t kBurst = 256;
+  static constexpr size_t kMaxPerMs = 32;
   static constexpr size_t kBytesPerRequest = 256;
   static constexpr size_t kMinReads = 16;
   static constexpr uint64_t kMinSpanMs = 100;
