@@ -56,7 +56,7 @@ struct HttpServer {
 
 // Never destroyed. That would wait seconds for its threads to notice, and longer for a slow
 // scraper, while the next daemon's clients queue up.
-HttpServer* http_server = nullptr;
+[[gnu::used]] HttpServer* http_server = nullptr;
 
 }  // namespace
 
