@@ -25,6 +25,7 @@ struct ServerState {
   RequestBatch batch{limits};
   RequestBatch queued_batch{limits};  // The transaction that is about to run.
   Calendars calendars;
+  Hold::Names holds;
   ScanCursors cursors{clock.UnixMs()};
   Instant started = clock.Now();
   uint64_t command_count = 0;

@@ -10,7 +10,12 @@ namespace hitd {
 using Space = uint8_t;
 inline constexpr Space kDatabaseCount = 16;
 inline constexpr Space kWriterSpace = 16;  // What HIT.ONCE remembers.
-inline constexpr Space kSpaceCount = 17;
+inline constexpr Space kNoteSpace = 17;    // What tools keep with the data.
+inline constexpr Space kSpaceCount = 18;
+// What a key of one of those two is.
+inline const char* OwnKeyName(Space space) { return space == kWriterSpace ? "writer" : "note"; }
+// The database that has history and a feed of changes.
+inline constexpr Space kHistoryDatabase = 0;
 
 inline constexpr size_t kMaxNameBytes = size_t{16} << 10;
 

@@ -38,20 +38,29 @@ struct Store::Recovered {
   std::unique_ptr<MemoryTable> unfolded;
   TotalsState state;  // With the unfolded changes.
   uint64_t unfolded_log_bytes = 0;
+  HistoryRules rules;
+  BucketCalendar calendar;
 };
 
 absl::StatusOr<Store::Recovered> Store::Recover(const DataFolder& folder,
-                                                const MemoryPlan& memory) {
+                                                const StoreOptions& options, const Clock& clock) {
+  const MemoryPlan& memory = options.memory;
   auto totals = std::make_unique<Totals>(folder, memory.cache_bytes);
   HITD_RETURN_IF_ERROR(CreateIfNew(folder, *totals));
   HITD_ASSIGN_OR_RETURN(const LogExtent extent, Inspect(folder, *totals));
   HITD_RETURN_IF_ERROR(SettleCreation(*totals, extent));
 
+  const Catalog& catalog = totals->state()->history;
+  HistoryRules rules = catalog.RulesFor(
+      options.history, options.timezone.empty() ? SystemZoneName() : options.timezone,
+      MinuteAt(clock.UnixMs()));
+  HITD_ASSIGN_OR_RETURN(BucketCalendar calendar, BucketCalendar::For(rules.eras));
+
   // The log goes back into memory, which is far quicker than folding it before serving.
   TotalsState state = totals->state().value();
   auto unfolded = std::make_unique<MemoryTable>(memory.chunk_bytes);
   HITD_RETURN_IF_ERROR(
-      Replay(folder, *totals, extent.end, memory.table_bytes / 4 * 3, *unfolded, state));
+      Replay(folder, *totals, extent.end, memory.table_bytes / 4 * 3, {*unfolded}, state));
   HITD_ASSIGN_OR_RETURN(auto tail, SegmentWriter::Recover(folder, state.store_id, extent));
   if (extent.torn_bytes > 0) {
     spdlog::warn("{} ends in {} bytes that a crash left incomplete; they are skipped",
@@ -60,17 +69,18 @@ absl::StatusOr<Store::Recovered> Store::Recover(const DataFolder& folder,
   if (state.position != extent.end) {
     spdlog::info("the log does not fit in memory; compacting it first");
     unfolded = std::make_unique<MemoryTable>(memory.chunk_bytes);
-    HITD_RETURN_IF_ERROR(Fold(folder, *totals, extent.end, memory.fold_bytes));
+    const FoldOrders orders{rules, catalog.trusted_ms, catalog.feed_since.has_value()};
+    HITD_RETURN_IF_ERROR(Fold(folder, *totals, extent.end, memory.fold_bytes, orders));
     state = totals->state().value();
   }
-  return Recovered{std::move(totals), std::move(tail), std::move(unfolded), state,
-                   extent.frame_bytes};
+  return Recovered{std::move(totals),  std::move(tail),  std::move(unfolded), state,
+                   extent.frame_bytes, std::move(rules), std::move(calendar)};
 }
 
 absl::StatusOr<std::unique_ptr<Store>> Store::Open(const DataFolder& folder,
                                                    const StoreOptions& options, Executor& executor,
                                                    const Clock& clock) {
-  absl::StatusOr<Recovered> recovered = Recover(folder, options.memory);
+  absl::StatusOr<Recovered> recovered = Recover(folder, options, clock);
   if (!recovered.ok()) return WithRepairAdvice(recovered.status(), folder);
   return std::unique_ptr<Store>(new Store(folder, options, executor, clock, *std::move(recovered)));
 }
@@ -87,8 +97,10 @@ Store::Store(const DataFolder& folder, const StoreOptions& options, Executor& ex
       loader_(*totals_, keyspace_, executor, options.memory.table_bytes),
       evictor_(keyspace_, options.memory.table_bytes),
       compactor_(folder_, *totals_, log_, keyspace_, executor, clock, options.compaction,
-                 options.memory, recovered.unfolded_log_bytes),
-      scanner_(folder_, *totals_, log_, compactor_, executor, options.memory),
+                 options.memory, std::move(recovered.rules), recovered.unfolded_log_bytes),
+      scanner_(folder_, *totals_, log_, compactor_, executor, clock, options.memory),
+      exporter_(scanner_, compactor_, clock),
+      calendar_(std::move(recovered.calendar)),
       reaper_(*this, scanner_, clock) {
   loader_.StartWarmUp(compactor_.folded_sequence());
 }

@@ -15,6 +15,7 @@
 #include "storage/history/settings.h"
 #include "storage/live/compactor.h"
 #include "storage/live/evictor.h"
+#include "storage/live/exporter.h"
 #include "storage/live/keyspace.h"
 #include "storage/live/loader.h"
 #include "storage/live/reaper.h"
@@ -75,9 +76,13 @@ class Store {
 
   // Of the latest change. A scan that is given it sees everything so far.
   uint64_t last_sequence() const { return log_.last_sequence(); }
-  // The latest frame that a scan can see without compacting first.
   uint64_t reachable_sequence() const { return scanner_.reachable_sequence(); }
   void Scan(KeyScan scan, Done done) { scanner_.Scan(std::move(scan), std::move(done)); }
+  Scanner& scanner() { return scanner_; }
+  Exporter& exporter() { return exporter_; }
+  const DataFolder& folder() const { return folder_; }
+  const HistoryRules& history_rules() const { return compactor_.history_rules(); }
+  BucketCalendar& calendar() { return calendar_; }
 
   // Whether a command that logs at most `record_bytes` may run now. After kWait, ask again once a
   // turn has ended. After kRefused, refusal() says why.
@@ -124,7 +129,8 @@ class Store {
 
   Store(const DataFolder& folder, const StoreOptions& options, Executor& executor,
         const Clock& clock, Recovered recovered);
-  static absl::StatusOr<Recovered> Recover(const DataFolder& folder, const MemoryPlan& memory);
+  static absl::StatusOr<Recovered> Recover(const DataFolder& folder, const StoreOptions& options,
+                                           const Clock& clock);
 
   Admission Reconsider(size_t record_bytes);
   bool FoldMayMakeRoom(size_t record_bytes);
@@ -140,6 +146,8 @@ class Store {
   Evictor evictor_;
   Compactor compactor_;
   Scanner scanner_;
+  Exporter exporter_;
+  BucketCalendar calendar_;
   Reaper reaper_;
 
   uint64_t admitted_frame_bytes_ = 0;  // Holds until the turn ends.

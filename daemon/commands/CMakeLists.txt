@@ -8,11 +8,16 @@ target_sources(hitd_daemon PRIVATE
   discovery_commands.cc
   expiry_commands.cc
   expiry_options.cc
+  export_commands.cc
+  history_commands.cc
+  history_text.cc
+  import_commands.cc
   info_commands.cc
   key_commands.cc
   limit_commands.cc
   once_commands.cc
   scan_cursors.cc
   storage_commands.cc
+  tool_commands.cc
   transaction_commands.cc
   value_commands.cc)

@@ -46,6 +46,14 @@ void ReplyDiskError(Reply& reply, const absl::Status& cause) {
   reply.Error((absl::IsOutOfRange(cause) ? "ERR " : "MISCONF ") + std::string(cause.message()));
 }
 
+std::function<void(const absl::Status&)> AnswerLater(Call& call,
+                                                     std::function<void(Reply&)> answer) {
+  return [complete = call.client.Suspend(),
+          answer = std::move(answer)](const absl::Status& status) {
+    complete([&](Reply& reply) { status.ok() ? answer(reply) : ReplyDiskError(reply, status); });
+  };
+}
+
 void RunSubcommand(Call& call, std::string_view command, std::span<const Subcommand> subcommands) {
   const auto count = static_cast<int>(call.arguments.size());
   std::string known;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string_view>
 
@@ -51,6 +52,10 @@ void ReplyOverQuota(Call& call);
 void ReplyWrongArity(Reply& reply, std::string_view command);
 // For a disk, MISCONF, since phpredis throws for that and merely returns false for ERR.
 void ReplyDiskError(Reply& reply, const absl::Status& cause);
+
+// Suspends the client. The result, given the outcome of the work, replies `answer` or the error.
+std::function<void(const absl::Status&)> AnswerLater(Call& call,
+                                                     std::function<void(Reply&)> answer);
 
 struct Subcommand {
   std::string_view name;

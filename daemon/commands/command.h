@@ -2,16 +2,22 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "daemon/commands/hold.h"
 #include "daemon/resp/reply.h"
 #include "daemon/resp/transaction.h"
 #include "storage/files/checkpoint.h"
 #include "storage/key.h"
 #include "storage/live/keyspace.h"
+
+namespace hitd {
+class Export;
+}
 
 namespace hitd::daemon {
 
@@ -38,6 +44,8 @@ class Client {
   std::string library_name;
   std::string library_version;
   std::optional<Checkpoint> checkpoint;
+  std::shared_ptr<Export> running_export;
+  Hold hold;
   Transaction transaction;
 
  protected:
@@ -62,6 +70,7 @@ struct KeyPositions {
   int step = 0;
   // If set, a further key follows only where this word stands before it.
   std::string_view joining_word;
+  int note = 0;  // If set, this argument names a note, which follows the keys.
 };
 inline constexpr KeyPositions kNoKeys;
 inline constexpr KeyPositions kOneKey{1, 1, 1};
@@ -79,6 +88,7 @@ struct Command {
     kSuspends = 1 << 4,      // It answers later, and so cannot be part of a transaction.
     kNeverQueued = 1 << 5,   // It runs at once, even inside MULTI.
     kRunsQueue = 1 << 6,     // It needs what the queued commands need.
+    kWideRead = kRead | kSuspends,
   };
   // A long float, or an old value that HIT.ONCE is to remember.
   static constexpr size_t kMaxUnstatedBytes = size_t{16} << 10;
@@ -104,11 +114,15 @@ std::span<const Command> CounterCommands();
 std::span<const Command> DatabaseCommands();
 std::span<const Command> DiscoveryCommands();
 std::span<const Command> ExpiryCommands();
+std::span<const Command> ExportCommands();
+std::span<const Command> HistoryCommands();
+std::span<const Command> ImportCommands();
 std::span<const Command> InfoCommands();
 std::span<const Command> KeyCommands();
 std::span<const Command> LimitCommands();
 std::span<const Command> OnceCommands();
 std::span<const Command> StorageCommands();
+std::span<const Command> ToolCommands();
 std::span<const Command> TransactionCommands();
 std::span<const Command> ValueCommands();
 

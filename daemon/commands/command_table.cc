@@ -32,8 +32,8 @@ const Slots kSlots = []() noexcept {
 bool HasRightArity(const Command& command, Arguments arguments) {
   const auto count = static_cast<int>(arguments.size());
   if (command.arity >= 0) return count == command.arity;
-  return count >= -command.arity &&
-         (command.keys.step != 2 || (count - command.keys.first) % command.keys.step == 0);
+  return count >= -command.arity && (command.keys.step < 2 || !command.keys.joining_word.empty() ||
+                                     (count - command.keys.first) % command.keys.step == 0);
 }
 
 bool CanBeWrapped(const Command& command) {
@@ -44,14 +44,17 @@ bool CollectOwnKeys(const Command& command, Arguments arguments, Space space,
                     std::vector<Key>& keys) {
   if (!HasRightArity(command, arguments)) return false;
   const KeyPositions& at = command.keys;
-  if (at.step == 0) return true;
   const size_t last = at.last < 0 ? arguments.size() + at.last : at.last;
-  for (size_t i = at.first; i <= last; i += at.step) {
+  for (size_t i = at.first; at.step != 0 && i <= last; i += at.step) {
     if (!at.joining_word.empty() && i > 1 && !IsWord(arguments[i - 1], at.joining_word)) break;
     if (arguments[i].size() > kMaxNameBytes) return false;
     keys.emplace_back(space, arguments[i]);
   }
-  return true;
+  if (at.note == 0) [[likely]] {
+    return true;
+  }
+  keys.emplace_back(kNoteSpace, arguments[at.note]);
+  return arguments[at.note].size() <= kMaxNameBytes;
 }
 
 std::string UnknownCommand(Arguments arguments) {
@@ -71,8 +74,9 @@ const std::vector<const Command*>& AllCommands() {
     std::vector<const Command*> all;
     for (const auto table :
          {BoundedCommands(), ConnectionCommands(), CounterCommands(), DatabaseCommands(),
-          DiscoveryCommands(), ExpiryCommands(), InfoCommands(), KeyCommands(), LimitCommands(),
-          OnceCommands(), StorageCommands(), TransactionCommands(), ValueCommands()}) {
+          DiscoveryCommands(), ExpiryCommands(), ExportCommands(), HistoryCommands(),
+          ImportCommands(), InfoCommands(), KeyCommands(), LimitCommands(), OnceCommands(),
+          StorageCommands(), ToolCommands(), TransactionCommands(), ValueCommands()}) {
       for (const Command& command : table) all.push_back(&command);
     }
     std::ranges::sort(all, {}, &Command::name);

@@ -63,12 +63,8 @@ void List(Call& call, const ScanPosition& from, Listing wanted,
        [listing](std::string_view name, const KeyFacts& facts) {
          return listing->Visit(name, facts);
        }},
-      [listing, answer = std::move(answer),
-       complete = call.client.Suspend()](const absl::Status& status) {
-        complete([&](Reply& reply) {
-          status.ok() ? answer(reply, *listing) : ReplyDiskError(reply, status);
-        });
-      });
+      AnswerLater(
+          call, [listing, answer = std::move(answer)](Reply& reply) { answer(reply, *listing); }));
 }
 
 // Returns the error, if any.
@@ -161,12 +157,11 @@ void Flush(Call& call, Space first, Space last) {
 void FlushDb(Call& call) { Flush(call, call.client.database, call.client.database); }
 void FlushAll(Call& call) { Flush(call, 0, kDatabaseCount - 1); }
 
-constexpr uint8_t kWideRead = Command::kRead | Command::kSuspends;
-
 constexpr std::array kCommands = {
-    Command{"scan", -2, kWideRead, kNoKeys, Scan, "Returns the keys a page at a time, in order."},
-    Command{"keys", 2, kWideRead, kNoKeys, Keys, "Returns the keys that match a pattern."},
-    Command{"dbsize", 1, kWideRead, kNoKeys, DbSize, "Returns the number of keys."},
+    Command{"scan", -2, Command::kWideRead, kNoKeys, Scan,
+            "Returns the keys a page at a time, in order."},
+    Command{"keys", 2, Command::kWideRead, kNoKeys, Keys, "Returns the keys that match a pattern."},
+    Command{"dbsize", 1, Command::kWideRead, kNoKeys, DbSize, "Returns the number of keys."},
     Command{"flushdb", -1, Command::kWrite, kNoKeys, FlushDb, "Deletes every key of the database."},
     Command{"flushall", -1, Command::kWrite, kNoKeys, FlushAll,
             "Deletes every key of every database."},

@@ -89,7 +89,7 @@ void CommandGetKeys(Call& call) {
   if (command == nullptr || !CollectKeys(*command, arguments, 0, keys)) {
     return RejectRequest(arguments, call.reply);
   }
-  std::erase_if(keys, [](const Key& key) { return key.space == kWriterSpace; });
+  std::erase_if(keys, [](const Key& key) { return key.space >= kDatabaseCount; });
   if (keys.empty()) return call.reply.Error("ERR The command has no key arguments");
   call.reply.Array(keys.size());
   for (const Key& key : keys) call.reply.String(key.name);

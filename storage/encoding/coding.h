@@ -3,6 +3,7 @@
 // The numbers and strings that every stored format is made of. Each Put writes at `out` and
 // returns the end.
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -39,6 +40,14 @@ inline uint64_t Zigzag(int64_t value) {
 }
 inline char* PutSigned(char* out, int64_t value) { return PutVarint(out, Zigzag(value)); }
 
+// The same bytes as PutSigned() for a number that fits it, and up to twice as many.
+inline char* PutWideSigned(char* out, __int128_t value) {
+  __uint128_t zigzag =
+      (static_cast<__uint128_t>(value) << 1) ^ static_cast<__uint128_t>(value >> 127);
+  for (; zigzag > UINT64_MAX; zigzag >>= 7) *out++ = static_cast<char>(zigzag | 0x80);
+  return PutVarint(out, static_cast<uint64_t>(zigzag));
+}
+
 inline char* PutBytes(char* out, std::string_view bytes) {
   const size_t size = bytes.size();
   // Most names are this long, and two overlapping moves cost less than a call.
@@ -69,6 +78,18 @@ inline bool SameBytes(std::string_view a, std::string_view b) {
     difference = differ(uint8_t{}, 0) | differ(uint8_t{}, size / 2) | differ(uint8_t{}, size - 1);
   }
   return difference == 0;
+}
+
+// a < b, without a call for names that differ early.
+inline bool BytesBefore(std::string_view a, std::string_view b) {
+  const size_t size = std::min(a.size(), b.size());
+  if (size < 8) return a < b;
+  for (size_t at = 0;; at = std::min(at + 8, size - 8)) {
+    const auto left = GetFixed<uint64_t>(a.data() + at);
+    const auto right = GetFixed<uint64_t>(b.data() + at);
+    if (left != right) return __builtin_bswap64(left) < __builtin_bswap64(right);
+    if (at == size - 8) return a.size() < b.size();
+  }
 }
 
 inline char* PutString(char* out, std::string_view bytes) {
@@ -108,6 +129,17 @@ class Decoder {
   int64_t Signed() {
     const uint64_t zigzag = Varint();
     return static_cast<int64_t>((zigzag >> 1) ^ (0 - (zigzag & 1)));
+  }
+
+  __int128_t WideSigned() {
+    __uint128_t zigzag = 0;
+    for (int shift = 0; shift < 128 && next_ != end_; shift += 7) {
+      const auto byte = static_cast<uint8_t>(*next_++);
+      zigzag |= __uint128_t{byte & 0x7fU} << shift;
+      if (byte < 0x80) return static_cast<__int128_t>((zigzag >> 1) ^ (0 - (zigzag & 1)));
+    }
+    Fail();
+    return 0;
   }
 
   std::string_view String() { return Bytes(Varint()); }

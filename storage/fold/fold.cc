@@ -1,61 +1,58 @@
 #include "storage/fold/fold.h"
 
-#include <algorithm>
+#include <memory>
 #include <utility>
-#include <vector>
 
 #include "storage/files/checkpoint.h"
+#include "storage/fold/commit.h"
 #include "storage/fold/replay.h"
-#include "storage/fold/sorted_entries.h"
+#include "storage/history/upkeep.h"
 #include "storage/status_macros.h"
-#include "storage/table/prefetch.h"
 
 namespace hitd {
 namespace {
 
-// The table is gone by the time that RocksDB makes its own copy of the batch.
-absl::StatusOr<TotalsBatch> Collect(const DataFolder& folder, const Totals& totals,
-                                    const LogPosition& end, size_t memory_bytes,
-                                    TotalsState& state) {
-  MemoryTable changes;
-  HITD_RETURN_IF_ERROR(Replay(folder, totals, end, FoldContentLimit(memory_bytes), changes, state));
-  return BatchOf(changes);
+// How large the content of one step's changes may grow, if the step has `memory_bytes` in all.
+size_t ContentLimit(size_t memory_bytes) { return memory_bytes * 2 / 5; }
+size_t BatchLimit(size_t memory_bytes) { return memory_bytes / 4; }
+
+// Returns whether that is worth a commit of its own.
+bool Obey(const FoldOrders& orders, TotalsState& state) {
+  Catalog& catalog = state.history;
+  const bool has_news =
+      catalog.rules != orders.rules || catalog.feed_since.has_value() != orders.keeps_feed;
+  catalog.rules = orders.rules;
+  catalog.trusted_ms = orders.trusted_ms;
+  if (!orders.keeps_feed) catalog.feed_since.reset();
+  if (orders.keeps_feed && !catalog.feed_since) catalog.feed_since = state.position.sequence;
+  return has_news;
 }
 
 }  // namespace
 
-TotalsBatch BatchOf(const MemoryTable& changes) {
-  constexpr size_t kLookAhead = 16;
-  const std::vector<SortedEntry> entries = SortEntries(changes);
-  TotalsBatch batch(changes.content_bytes() + sizeof(TotalsState) * 2);
-  for (Space space = 0; space < kSpaceCount; ++space) {
-    if (changes.was_cleared(space)) batch.Clear(space);
-  }
-  for (size_t i = 0; i < entries.size(); ++i) {
-    PrefetchLine(entries[std::min(i + kLookAhead, entries.size() - 1)].entry);
-    const Entry& entry = *entries[i].entry;
-    batch.Set(entry.space, entry.name(), entry.value());
-  }
-  return batch;
-}
-
 absl::Status FoldStep(const DataFolder& folder, Totals& totals, const LogPosition& end,
-                      size_t memory_bytes) {
+                      size_t memory_bytes, const std::optional<FoldOrders>& orders) {
   // Their links cost no space until a fold lets RocksDB replace the files.
   Checkpoint::Sweep(folder);
   HITD_RETURN_IF_ERROR(totals.OpenForWriting());
+  HITD_RETURN_IF_ERROR(DiscardDrafts(totals));
   TotalsState state = totals.state().value();
-  if (state.position != end) {
-    HITD_ASSIGN_OR_RETURN(TotalsBatch batch, Collect(folder, totals, end, memory_bytes, state));
-    HITD_RETURN_IF_ERROR(totals.Commit(std::move(batch), state));
+  if ((orders && Obey(*orders, state)) || state.position != end) {
+    auto changes = std::make_unique<ChangeSet>(state.history.rules.settings);
+    HITD_RETURN_IF_ERROR(Replay(folder, totals, end, ContentLimit(memory_bytes),
+                                {changes->table, &changes->history}, state));
+    HITD_RETURN_IF_ERROR(CommitChanges(totals, std::move(changes), state.position.sequence,
+                                       BatchLimit(memory_bytes), state));
   }
-  return folder.RemoveSegmentsBelow(state.position.segment);
+  HITD_RETURN_IF_ERROR(folder.RemoveSegmentsBelow(state.position.segment));
+  HITD_ASSIGN_OR_RETURN(const uint64_t free_bytes, folder.files().FreeBytes(folder.totals_dir()));
+  return Tend(totals, state.history.trusted_ms, BatchLimit(memory_bytes), free_bytes);
 }
 
 absl::Status Fold(const DataFolder& folder, Totals& totals, const LogPosition& end,
-                  size_t memory_bytes) {
+                  size_t memory_bytes, const std::optional<FoldOrders>& orders) {
   do {
-    HITD_RETURN_IF_ERROR(FoldStep(folder, totals, end, memory_bytes));
+    HITD_RETURN_IF_ERROR(FoldStep(folder, totals, end, memory_bytes, orders));
   } while (totals.state()->position != end);
   return absl::OkStatus();
 }

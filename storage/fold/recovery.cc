@@ -55,7 +55,8 @@ absl::Status CreateIfNew(const DataFolder& folder, Totals& totals) {
   HITD_RETURN_IF_ERROR(folder.files().MakeDirectory(folder.log_dir()));
   HITD_RETURN_IF_ERROR(SettleDirectory(folder.files(), folder.root()));
   HITD_RETURN_IF_ERROR(SegmentWriter::Create(folder, state.store_id, kFirstSegment).status());
-  return totals.Commit(TotalsBatch(), state);
+  TotalsBatch no_rows;
+  return totals.Commit(no_rows, state);
 }
 
 absl::StatusOr<LogExtent> Inspect(const DataFolder& folder, Totals& totals) {

@@ -14,18 +14,23 @@ namespace {
 // Applies records in runs, so that the cache misses of their keys overlap.
 class Replayer {
  public:
-  Replayer(const Totals& base, MemoryTable& changes, Censuses& censuses)
-      : base_(base), changes_(changes), censuses_(censuses) {}
+  Replayer(const TotalsReader& base, const ReplayTarget& target, Censuses& censuses)
+      : base_(base),
+        changes_(target.table),
+        history_(target.history),
+        only_(target.only),
+        censuses_(censuses) {}
 
   absl::Status Apply(const Frame& frame) {
     stamp_ = static_cast<uint32_t>(frame.sequence);
     all_fit_ = true;
+    if (history_ != nullptr) history_->BeginFrame(frame.time_ms);
     for (Decoder in(frame.payload); !in.done();) {
       Record& record = records_[count_];
       if (!GetRecord(in, record)) return MalformedRecord();
-      if (record.has_key()) keys_[count_++] = Key(record.space, record.name);
+      if (record.has_key() && IsWanted(record)) keys_[count_++] = Key(record.space, record.name);
       if (record.type == RecordType::kCensus) censuses_[record.space] = record.census;
-      if (count_ == kRun || in.done() || record.type == RecordType::kFlush) {
+      if (count_ == kRun || (count_ > 0 && (in.done() || record.type == RecordType::kFlush))) {
         HITD_RETURN_IF_ERROR(ApplyRun());
       }
       if (record.type == RecordType::kFlush) changes_.Clear(record.space);
@@ -37,22 +42,32 @@ class Replayer {
  private:
   static constexpr size_t kRun = 64;
 
+  bool IsWanted(const Record& record) const {
+    return only_ == nullptr || (record.space == only_->space && only_->Holds(record.name));
+  }
+
   absl::Status ApplyRun() {
     changes_.Prefetch({keys_.data(), count_});
     for (size_t i = 0; i < count_; ++i) {
       const Key& key = keys_[i];
-      if (records_[i].type == RecordType::kSplice) [[unlikely]] {
-        HITD_RETURN_IF_ERROR(Splice(key, records_[i]));
+      const Record& record = records_[i];
+      Entry* entry = changes_.Find(key);
+      const bool has_history = history_ != nullptr && key.space == kHistoryDatabase;
+      const Deltas::Mark mark = has_history ? history_->Note(entry, record) : Deltas::Mark{stamp_};
+      if (record.type == RecordType::kSplice) [[unlikely]] {
+        HITD_RETURN_IF_ERROR(Splice(key, record, entry));
+        if (entry == nullptr) continue;
       } else {
-        changes_.Assign(key, changes_.Find(key), records_[i].value).frame = stamp_;
+        entry = &changes_.Assign(key, entry, record.value);
       }
+      entry->frame = mark.event;
+      entry->heat = mark.state;
     }
     count_ = 0;
     return absl::OkStatus();
   }
 
-  absl::Status Splice(const Key& key, const Record& record) {
-    Entry* entry = changes_.Find(key);
+  absl::Status Splice(const Key& key, const Record& record, Entry*& entry) {
     if (entry == nullptr && !changes_.was_cleared(key.space)) {
       const std::string row = RowOf(key.space, key.name);
       const std::array<std::string_view, 1> rows = {row};
@@ -64,15 +79,17 @@ class Replayer {
     if (entry != nullptr && entry->has_block() && entry->kind == record.value.kind &&
         uint64_t{record.kept.offset} + record.kept.size_bytes <= entry->bytes().size() &&
         Fingerprint(entry->bytes()) == record.base) {
-      changes_.Splice(key, *entry, record.kept, record.value).frame = stamp_;
+      entry = &changes_.Splice(key, *entry, record.kept, record.value);
     } else {
       all_fit_ = false;
     }
     return absl::OkStatus();
   }
 
-  const Totals& base_;
+  const TotalsReader& base_;
   MemoryTable& changes_;
+  Deltas* history_;
+  const KeyRange* only_;
   Censuses& censuses_;
   std::array<Key, kRun> keys_;
   std::array<Record, kRun> records_;
@@ -83,18 +100,24 @@ class Replayer {
 
 }  // namespace
 
-absl::Status ReplayFrame(const Frame& frame, const Totals& base, MemoryTable& changes,
+absl::Status ReplayFrame(const Frame& frame, const TotalsReader& base, const ReplayTarget& target,
                          Censuses& censuses) {
-  return Replayer(base, changes, censuses).Apply(frame);
+  return Replayer(base, target, censuses).Apply(frame);
+}
+
+absl::Status ReplayWhile(const DataFolder& folder, const TotalsReader& base,
+                         const ReplayTarget& target, TotalsState& state,
+                         absl::FunctionRef<bool()> more) {
+  Replayer replayer(base, target, state.censuses);
+  return WalkFrames(folder, state.store_id, state.position, more,
+                    [&](const Frame& frame) { return replayer.Apply(frame); });
 }
 
 absl::Status Replay(const DataFolder& folder, const Totals& base, const LogPosition& end,
-                    size_t limit_bytes, MemoryTable& changes, TotalsState& state) {
-  Replayer replayer(base, changes, state.censuses);
-  return WalkFrames(
-      folder, state.store_id, state.position,
-      [&] { return state.position != end && changes.content_bytes() < limit_bytes; },
-      [&](const Frame& frame) { return replayer.Apply(frame); });
+                    size_t limit_bytes, const ReplayTarget& target, TotalsState& state) {
+  HITD_ASSIGN_OR_RETURN(const TotalsReader reader, base.Read());
+  return ReplayWhile(folder, reader, target, state,
+                     [&] { return state.position != end && target.content_bytes() < limit_bytes; });
 }
 
 }  // namespace hitd

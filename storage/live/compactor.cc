@@ -1,24 +1,30 @@
 #include "storage/live/compactor.h"
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <utility>
 
 #include <spdlog/spdlog.h>
 
-#include "storage/fold/fold.h"
 #include "storage/fold/recovery.h"
+#include "storage/history/upkeep.h"
+#include "storage/status_macros.h"
 
 namespace hitd {
 namespace {
 
-constexpr Duration kRetryAfter = std::chrono::seconds(1);
+using std::chrono_literals::operator""h;
+using std::chrono_literals::operator""min;
+using std::chrono_literals::operator""s;
+
+constexpr Duration kRetryAfter = 1s;
 
 }  // namespace
 
 Compactor::Compactor(const DataFolder& folder, Totals& totals, GroupCommit& log, Keyspace& keyspace,
                      Executor& executor, const Clock& clock, const CompactionPolicy& policy,
-                     const MemoryPlan& memory, uint64_t recovered_bytes)
+                     const MemoryPlan& memory, HistoryRules rules, uint64_t recovered_bytes)
     : folder_(folder),
       totals_(totals),
       log_(log),
@@ -27,10 +33,15 @@ Compactor::Compactor(const DataFolder& folder, Totals& totals, GroupCommit& log,
       clock_(clock),
       policy_(policy),
       memory_(memory),
+      rules_(std::move(rules)),
+      recovered_sequence_(log.last_sequence()),
       folded_(totals.state().value().position),
       sealed_(log.end()),
       sealed_log_bytes_(recovered_bytes),
-      stats_{.totals_bytes = totals.disk_bytes()} {}
+      time_(clock, totals.state()->history.trusted_ms),
+      keeps_feed_(totals.state()->history.feed_since.has_value()),
+      stats_{.totals_bytes = totals.disk_bytes(),
+             .history_bytes = totals.state()->history.history_bytes()} {}
 
 uint64_t Compactor::unfolded_log_bytes() const {
   return sealed_log_bytes_ + log_.end().offset - sealed_.offset;
@@ -55,8 +66,20 @@ Instant Compactor::Poll() {
       keyspace_.dirtied_bytes() >= memory_.max_unfolded_bytes() / 2) {
     Hurry();
   }
+  const Instant next_look = PollRetention();
   if (due_ != kNever && due_ <= clock_.Now()) Start();
-  return due_;
+  return std::min(due_, next_look);
+}
+
+// Old buckets have to leave a store that nobody writes to as well.
+Instant Compactor::PollRetention() {
+  if (next_look_ == kNever || due_ != kNever) return kNever;
+  const Instant now = clock_.Now();
+  if (now < next_look_) return next_look_;
+  const std::chrono::milliseconds left(next_tending_ms_ - time_.UnixMs());
+  if (left.count() <= 0) Hurry();
+  // The wall clock may be set meanwhile.
+  return next_look_ = now + std::clamp<std::chrono::milliseconds>(left, 1s, 1h);
 }
 
 void Compactor::Start() {
@@ -85,22 +108,42 @@ void Compactor::FoldNextStep() {
   const auto result = std::make_shared<StepResult>();
   executor_.Submit(
       Executor::Lane::kFold,
-      [this, result, end = sealed_] {
-        result->status = FoldStep(folder_, totals_, end, memory_.fold_bytes);
-        if (!result->status.ok()) return;
-        result->position = totals_.state()->position;
-        result->totals_bytes = totals_.disk_bytes();
+      [this, result, end = sealed_, orders = FoldOrders{rules_, time_.UnixMs(), keeps_feed_},
+       keeps_inheritance = wants_inheritance_ && sealed_.sequence == recovered_sequence_] {
+        result->status = RunStep(end, orders, keeps_inheritance, *result);
       },
       [this, result] {
         if (!result->status.ok()) return Finish(result->status);
         stats_.totals_bytes = result->totals_bytes;
+        stats_.history_bytes = result->history_bytes;
+        next_tending_ms_ = result->next_tending_ms;
+        next_look_ = next_tending_ms_ == INT64_MAX ? kNever : clock_.Now() + 1min;
+        if (result->inheritance != nullptr && wants_inheritance_) {
+          inheritance_ = std::move(result->inheritance);
+          wants_inheritance_ = false;
+        }
         folded_ = result->position;
         if (folded_ != sealed_) return FoldNextStep();
         Finish(absl::OkStatus());
       });
 }
 
+absl::Status Compactor::RunStep(const LogPosition& end, const FoldOrders& orders,
+                                bool keeps_inheritance, StepResult& result) {
+  HITD_RETURN_IF_ERROR(FoldStep(folder_, totals_, end, memory_.fold_bytes, orders));
+  const TotalsState& state = totals_.state().value();
+  result.position = state.position;
+  result.totals_bytes = totals_.disk_bytes();
+  result.history_bytes = state.history.history_bytes();
+  HITD_ASSIGN_OR_RETURN(result.next_tending_ms, NextTendingMs(state.history));
+  if (!keeps_inheritance || state.position != end) return absl::OkStatus();
+  HITD_ASSIGN_OR_RETURN(const TotalsReader reader, totals_.ReadSnapshot());
+  result.inheritance = reader.snapshot();
+  return absl::OkStatus();
+}
+
 void Compactor::Finish(const absl::Status& status) {
+  has_finished_once_ = true;
   running_ = false;
   if (status.ok()) {
     if (!error_.ok()) spdlog::info("compaction works again");

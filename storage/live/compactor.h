@@ -3,11 +3,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "storage/clock.h"
 #include "storage/executor.h"
+#include "storage/fold/fold.h"
 #include "storage/live/keyspace.h"
+#include "storage/live/trusted_time.h"
 #include "storage/log/group_commit.h"
 #include "storage/memory_plan.h"
 #include "storage/totals/totals.h"
@@ -37,8 +40,20 @@ class Compactor {
   // `recovered_bytes` is the length of the log that was found unfolded.
   Compactor(const DataFolder& folder, Totals& totals, GroupCommit& log, Keyspace& keyspace,
             Executor& executor, const Clock& clock, const CompactionPolicy& policy,
-            const MemoryPlan& memory, uint64_t recovered_bytes);
+            const MemoryPlan& memory, HistoryRules rules, uint64_t recovered_bytes);
 
+  // They never change, so any thread may read them.
+  const HistoryRules& history_rules() const { return rules_; }
+  // From the next compaction on.
+  void KeepFeed(bool keeps_feed) { keeps_feed_ = keeps_feed; }
+  // The totals with the log that this start found, and no more. Only if the feed was on then.
+  const std::shared_ptr<const TotalsSnapshot>& inheritance() const { return inheritance_; }
+  void ForgetInheritance() {
+    inheritance_.reset();
+    wants_inheritance_ = false;
+  }
+  bool has_finished_once() const { return has_finished_once_; }
+  const LogPosition& folded() const { return folded_; }
   uint64_t folded_sequence() const { return folded_.sequence; }
   uint64_t unfolded_log_bytes() const;
   size_t unfolded_memory_bytes() const { return sealed_memory_bytes_ + keyspace_.dirtied_bytes(); }
@@ -65,11 +80,17 @@ class Compactor {
     absl::Status status;
     LogPosition position;
     uint64_t totals_bytes = 0;
+    uint64_t history_bytes = 0;
+    int64_t next_tending_ms = 0;
+    std::shared_ptr<const TotalsSnapshot> inheritance;
   };
 
   void Start();
   void Rotated(const absl::StatusOr<uint64_t>& sealed_offset);
   void FoldNextStep();
+  absl::Status RunStep(const LogPosition& end, const FoldOrders& orders, bool keeps_inheritance,
+                       StepResult& result);  // On the fold's lane.
+  Instant PollRetention();
   void Finish(const absl::Status& status);
 
   const DataFolder& folder_;
@@ -80,6 +101,8 @@ class Compactor {
   const Clock& clock_;
   const CompactionPolicy policy_;
   const MemoryPlan memory_;
+  const HistoryRules rules_;
+  const uint64_t recovered_sequence_;
 
   LogPosition folded_;
   LogPosition sealed_;              // The start of the segment that is being written.
@@ -88,6 +111,13 @@ class Compactor {
 
   Instant due_{};
   bool running_ = false;
+  bool has_finished_once_ = false;
+  TrustedTime time_;
+  int64_t next_tending_ms_ = INT64_MAX;
+  Instant next_look_ = kNever;  // At whether that time has come.
+  bool keeps_feed_;
+  bool wants_inheritance_ = keeps_feed_;
+  std::shared_ptr<const TotalsSnapshot> inheritance_;
   absl::Status error_;
   std::vector<Done> waiting_for_this_;
   std::vector<Done> waiting_for_next_;

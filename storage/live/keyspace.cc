@@ -52,6 +52,12 @@ void Keyspace::Write(const Slot& slot, const Value& value) {
   Change(slot, value);
 }
 
+void Keyspace::WriteWithHistory(const Slot& slot, const Value& value, std::string_view history) {
+  log_.frame().AddHistory(slot.key, value, history);
+  watches_.Touch(slot.key);
+  Change(slot, value);
+}
+
 void Keyspace::WriteIncrement(const Slot& slot, const Value& value, int64_t delta) {
   LogIncrement(slot.key, value, delta, ChangedAt(slot));
   watches_.Touch(slot.key);
@@ -72,7 +78,8 @@ void Keyspace::Splice(const Slot& slot, const Kept& kept, const Value& tail) {
 
 void Keyspace::Flush(Space database) {
   DependOnEverything();
-  if (censuses_[database].keys == 0) return;
+  // Deleted counters may have left history.
+  if (censuses_[database].keys == 0 && database != kHistoryDatabase) return;
   log_.frame().AddFlush(database);
   table_->Clear(database);
   watches_.TouchAll(database);

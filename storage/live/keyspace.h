@@ -58,9 +58,11 @@ class Keyspace {
     return {key, entry, entry->value()};
   }
 
-  // These four need Store::AdmitWrite(). An absent value deletes the key.
+  // These five need Store::AdmitWrite(). An absent value deletes the key.
   void Write(const Slot& slot, const Value& value);
   void WriteIncrement(const Slot& slot, const Value& value, int64_t delta);
+  // Also replaces the key's history, with what PutHistory() has made.
+  void WriteWithHistory(const Slot& slot, const Value& value, std::string_view history);
   // The slot has bytes, of the same kind as `tail`. Only the new ones are logged.
   void Splice(const Slot& slot, const Kept& kept, const Value& tail);
   void Flush(Space database);

@@ -4,7 +4,23 @@
 #include <memory>
 #include <utility>
 
+#include "storage/status_macros.h"
+
 namespace hitd {
+
+Scanner::Scanner(const DataFolder& folder, const Totals& totals, GroupCommit& log,
+                 Compactor& compactor, Executor& executor, const Clock& clock,
+                 const MemoryPlan& memory)
+    : reader_(folder, totals),
+      source_{folder, totals, compactor.history_rules(), memory.fold_bytes / 8},
+      store_id_(totals.state()->store_id),
+      log_(log),
+      compactor_(compactor),
+      executor_(executor),
+      clock_(clock),
+      memory_(memory) {
+  marks_.Note(log.end(), clock.UnixMs());
+}
 
 uint64_t Scanner::reachable_sequence() const {
   constexpr uint64_t kMaxLogBytes = uint64_t{64} << 20;
@@ -21,25 +37,89 @@ void Scanner::Scan(KeyScan scan, Done done) {
           status.ok() ? Scan(scan, done) : done(status);
         });
   }
-  if (scan.sequence > log_.synced_sequence()) log_.RequestSync();
-  waiting_.push_back({std::move(scan), std::move(done)});
+  const uint64_t sequence = scan.sequence;
+  if (sequence > compactor_.folded_sequence()) {
+    remembered_sequence_ = std::max(remembered_sequence_, sequence);
+  }
+  OnceSynced(
+      {sequence, [this, scan = std::move(scan)] { return reader_.Read(scan); }, std::move(done)});
+}
+
+void Scanner::Query(KeyRange range, Read read, Done done) {
+  // Each query reads the unfolded log anew, which at this size takes a fifth of a second.
+  constexpr uint64_t kMaxLogBytes = uint64_t{256} << 20;
+  ViewRequest request{std::move(range), log_.last_sequence(), std::move(read), std::move(done)};
+  const bool is_long = compactor_.unfolded_log_bytes() > kMaxLogBytes && compactor_.error().ok();
+  is_long ? OpenAfterFold(std::move(request)) : Open(std::move(request));
+}
+
+void Scanner::QueryForLong(KeyRange range, Read read, Done done) {
+  if (compactor_.has_finished_once()) {
+    return Query(std::move(range), std::move(read), std::move(done));
+  }
+  compactor_.Request(
+      [this, range = std::move(range), read = std::move(read),
+       done = std::move(done)](const absl::Status& /*status*/) { Query(range, read, done); });
+}
+
+void Scanner::QueryFolded(KeyRange range, Read read, Done done) {
+  OpenAfterFold({std::move(range), 0, std::move(read), std::move(done)});
+}
+
+void Scanner::QueryAt(std::shared_ptr<const TotalsSnapshot> snapshot, KeyRange range, Read read,
+                      Done done) {
+  Open({std::move(range), 0, std::move(read), std::move(done), std::move(snapshot)});
+}
+
+void Scanner::Open(ViewRequest request) {
+  const auto shared = std::make_shared<ViewRequest>(std::move(request));
+  const auto fits = std::make_shared<bool>(true);
+  const auto work = [this, shared, fits]() -> absl::Status {
+    HITD_ASSIGN_OR_RETURN(std::optional<View> view,
+                          View::Open(source_, shared->range, shared->sequence, shared->snapshot));
+    *fits = view.has_value();
+    return view ? shared->read(*view) : absl::OkStatus();
+  };
+  OnceSynced({shared->sequence, work, [this, shared, fits](const absl::Status& status) {
+                *fits ? shared->done(status) : OpenAfterFold(std::move(*shared));
+              }});
+}
+
+void Scanner::OpenAfterFold(ViewRequest request) {
+  compactor_.Request([this, request = std::move(request)](const absl::Status& status) {
+    status.ok() ? Open(request) : request.done(status);
+  });
+}
+
+LogTail Scanner::Tail(int64_t span_ms) const {
+  const int64_t now_ms = clock_.UnixMs();
+  const TailMarks::Mark mark = marks_.Before(now_ms - span_ms, compactor_.folded().segment);
+  return {store_id_, mark.position, log_.acknowledged_sequence(),
+          std::clamp(mark.time_ms, now_ms - span_ms, now_ms), now_ms};
+}
+
+void Scanner::OnceSynced(Request request) {
+  if (request.sequence > log_.synced_sequence()) log_.RequestSync();
+  waiting_.push_back(std::move(request));
+}
+
+void Scanner::Run(std::function<absl::Status()> work, Done done) {
+  const auto status = std::make_shared<absl::Status>();
+  executor_.Submit(
+      Executor::Lane::kQuery, [status, work = std::move(work)] { *status = work(); },
+      [status, done = std::move(done)] { done(*status); });
 }
 
 void Scanner::Poll() {
+  if (!marks_.IsAt(log_.end())) marks_.Note(log_.end(), clock_.UnixMs());
   if (remembered_sequence_ != 0 && remembered_sequence_ <= compactor_.folded_sequence()) {
     remembered_sequence_ = 0;
     executor_.Submit(
         Executor::Lane::kQuery, [this] { reader_.Forget(); }, [] {});
   }
-  for (; !waiting_.empty() && waiting_.front().scan.sequence <= log_.synced_sequence();
+  for (; !waiting_.empty() && waiting_.front().sequence <= log_.synced_sequence();
        waiting_.pop_front()) {
-    const auto request = std::make_shared<Request>(std::move(waiting_.front()));
-    if (request->scan.sequence > compactor_.folded_sequence()) {
-      remembered_sequence_ = std::max(remembered_sequence_, request->scan.sequence);
-    }
-    executor_.Submit(
-        Executor::Lane::kQuery, [this, request] { request->status = reader_.Read(request->scan); },
-        [request] { request->done(request->status); });
+    Run(std::move(waiting_.front().work), std::move(waiting_.front().done));
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <cstdlib>
@@ -14,6 +15,12 @@ class TrustedTime {
  public:
   explicit TrustedTime(const Clock& clock)
       : clock_(clock), offset_ms_(clock.UnixMs() - ElapsedMs()) {}
+
+  // The time since `last_trusted_ms`, in which nobody watched the clock, counts as a leap.
+  TrustedTime(const Clock& clock, int64_t last_trusted_ms) : TrustedTime(clock) {
+    jumped_at_ms_ = ElapsedMs();
+    if (last_trusted_ms != 0) offset_ms_ = std::min(offset_ms_, last_trusted_ms - jumped_at_ms_);
+  }
 
   int64_t UnixMs() {
     constexpr int64_t kDriftMs = 1000;

@@ -35,6 +35,14 @@ StoreId RandomStoreId() {
   return id;
 }
 
+std::string FormatStoreId(const StoreId& id) {
+  std::string text;
+  for (size_t i = 0; i < id.size(); ++i) {
+    text += fmt::format("{}{:02x}", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", id[i]);
+  }
+  return text;
+}
+
 absl::Status CheckFormatVersion(uint32_t version, const Path& where) {
   if (version == kFormatVersion) return absl::OkStatus();
   return absl::FailedPreconditionError(

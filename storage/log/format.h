@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "storage/files/file_system.h"
@@ -17,6 +18,7 @@ inline constexpr uint32_t kFormatVersion = 1;
 
 using StoreId = std::array<uint8_t, 16>;
 StoreId RandomStoreId();
+std::string FormatStoreId(const StoreId& id);  // As a UUID.
 
 // Refuses a version that this build cannot read. `where` is the file that carries it.
 absl::Status CheckFormatVersion(uint32_t version, const Path& where);

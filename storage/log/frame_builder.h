@@ -24,6 +24,12 @@ class FrameBuilder {
     bytes_.EndAt(PutSetRecord(RoomFor(key.name.size() + value.bytes.size()), key, value));
   }
 
+  void AddHistory(const Key& key, const Value& value, std::string_view history) {
+    NoteOtherChange(key);
+    char* record = RoomFor(key.name.size() + value.bytes.size() + history.size());
+    bytes_.EndAt(PutHistoryRecord(record, key, value, history));
+  }
+
   // With `repeated`, the caller knows that this frame already changes the key. Later increments
   // of it then share this record, until a number in it needs another byte.
   void AddIncrement(const Key& key, const Value& value, int64_t delta, bool repeated) {

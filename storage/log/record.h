@@ -15,7 +15,14 @@
 namespace hitd {
 
 // These numbers are stored.
-enum class RecordType : uint8_t { kSet = 0, kIncrement = 1, kCensus = 2, kSplice = 3, kFlush = 4 };
+enum class RecordType : uint8_t {
+  kSet = 0,
+  kIncrement = 1,
+  kCensus = 2,
+  kSplice = 3,
+  kFlush = 4,
+  kHistory = 5
+};
 
 // What a record may take beside its name and its value's bytes.
 inline constexpr size_t kMaxRecordOverheadBytes = 4 + kMaxValueOverheadBytes + 2 * kMaxVarintBytes;
@@ -27,12 +34,13 @@ struct Record {
 
   RecordType type = RecordType::kSet;
   Space space = 0;
-  std::string_view name;  // If it has a key.
-  Value value;            // The same. For kSplice, its bytes are only the new ones.
-  int64_t delta = 0;      // kIncrement.
-  Kept kept;              // kSplice.
-  uint32_t base = 0;      // kSplice: the Fingerprint() of the bytes that it applies to.
-  Census census;          // kCensus.
+  std::string_view name;     // If it has a key.
+  Value value;               // The same. For kSplice, its bytes are only the new ones.
+  int64_t delta = 0;         // kIncrement.
+  Kept kept;                 // kSplice.
+  uint32_t base = 0;         // kSplice: the Fingerprint() of the bytes that it applies to.
+  std::string_view history;  // kHistory, which is a kSet that also replaces the key's history.
+  Census census;             // kCensus.
 };
 
 // Quick for any size, and enough to keep a salvage from splicing the wrong bytes.
@@ -44,6 +52,12 @@ inline char* PutRecordHead(char* out, RecordType type, Space space) {
 
 inline char* PutSetRecord(char* out, const Key& key, const Value& value) {
   return PutValue(PutString(PutRecordHead(out, RecordType::kSet, key.space), key.name), value);
+}
+
+inline char* PutHistoryRecord(char* out, const Key& key, const Value& value,
+                              std::string_view history) {
+  out = PutString(PutRecordHead(out, RecordType::kHistory, key.space), key.name);
+  return PutString(PutValue(out, value), history);
 }
 
 // An increment is written in two parts, so that the second can be rewritten in place.
@@ -71,7 +85,7 @@ inline bool GetRecord(Decoder& in, Record& record) {
   const auto head = in.Fixed<uint8_t>();
   record.type = static_cast<RecordType>(head >> Record::kSpaceBits);
   record.space = head & ((1U << Record::kSpaceBits) - 1);
-  if (record.type > RecordType::kFlush || record.space >= kSpaceCount) return false;
+  if (record.type > RecordType::kHistory || record.space >= kSpaceCount) return false;
   if (record.type == RecordType::kCensus) record.census = {in.Varint(), in.Varint(), in.Varint()};
   if (!record.has_key()) return in.ok();
 
@@ -82,6 +96,7 @@ inline bool GetRecord(Decoder& in, Record& record) {
     record.kept = {static_cast<uint32_t>(in.Varint()), static_cast<uint32_t>(in.Varint())};
     record.base = in.Fixed<uint32_t>();
   }
+  if (record.type == RecordType::kHistory) record.history = in.String();
   return in.ok() && record.name.size() <= kMaxNameBytes;
 }
 

@@ -11,17 +11,32 @@
 namespace hitd {
 namespace {
 
+absl::Status CopyBlocks(const Totals& totals, StoreBuilder& builder, const Progress& progress) {
+  HITD_ASSIGN_OR_RETURN(const TotalsReader reader, totals.Read());
+  const uint64_t total_bytes = builder.catalog().history_bytes();
+  uint64_t done_bytes = 0;
+  RowCursor rows = reader.Rows(kEndOfRows);
+  for (rows.Seek(kBlockRowPrefix); rows.valid() && IsBlockRow(rows.row()); rows.Next()) {
+    progress("Copying the history", done_bytes += rows.bytes().size(), total_bytes);
+    HITD_RETURN_IF_ERROR(builder.AddBlock(rows.row(), rows.bytes()));
+  }
+  if (rows.valid()) rows.Reject();
+  return rows.status();
+}
+
 absl::StatusOr<Censuses> Copy(const DataFolder& source, const Totals& totals, const LogExtent& log,
                               const DataFolder& destination, const Progress& progress) {
   StoreBuilder builder(destination);
   absl::Status written = builder.Start();
   HITD_RETURN_IF_ERROR(written);
+  builder.SetCatalog(totals.state()->history);
   HITD_RETURN_IF_ERROR(ScanRows(totals, "Copying the totals", progress,
                                 [&](std::string_view row, const Value& value) {
                                   written = builder.AddRow(row, value);
                                   return written.ok();
                                 }));
   HITD_RETURN_IF_ERROR(written);
+  HITD_RETURN_IF_ERROR(CopyBlocks(totals, builder, progress));
   HITD_RETURN_IF_ERROR(builder.CommitRows());
 
   const uint64_t first_sequence = totals.state()->position.sequence;
@@ -29,10 +44,10 @@ absl::StatusOr<Censuses> Copy(const DataFolder& source, const Totals& totals, co
     const double share = static_cast<double>(state.position.sequence - first_sequence) /
                          static_cast<double>(log.end.sequence - first_sequence + 1);
     progress("Copying the log", static_cast<uint64_t>(share * log.frame_bytes), log.frame_bytes);
-    MemoryTable changes;
-    HITD_RETURN_IF_ERROR(
-        Replay(source, builder.totals(), log.end, StoreBuilder::kStepBytes, changes, state));
-    HITD_RETURN_IF_ERROR(builder.AddChanges(changes));
+    std::unique_ptr<ChangeSet> changes = builder.NewChanges();
+    HITD_RETURN_IF_ERROR(Replay(source, builder.totals(), log.end, StoreBuilder::kStepBytes,
+                                {changes->table, &changes->history}, state));
+    HITD_RETURN_IF_ERROR(builder.AddChanges(std::move(changes), state.position.sequence));
   }
   return builder.Finish(log.end.sequence, progress);
 }

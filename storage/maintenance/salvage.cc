@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "storage/encoding/value_coding.h"
@@ -43,12 +44,17 @@ absl::StatusOr<std::optional<TotalsState>> SalvageRows(const DataFolder& damaged
   DropReplaced(files);
   std::optional<TotalsState> state;
   const auto add = [&](std::string_view row, std::string_view bytes) {
+    if (IsBlockRow(row)) return builder.AddBlock(row, bytes);
     if (row != kStateRow) {
       Decoder in(bytes);
       return builder.AddRow(row, GetValue(in));
     }
     const absl::StatusOr<TotalsState> decoded = TotalsState::Decode(bytes, damaged.totals_dir());
-    if (decoded.ok()) state = *decoded;
+    if (decoded.ok()) {
+      state = *decoded;
+      state->history.feed_since.reset();  // It cannot tell of what the repair loses.
+      builder.SetCatalog(state->history);
+    }
     return absl::IsDataLoss(decoded.status()) ? absl::OkStatus() : decoded.status();
   };
   std::set<Path> lossy_files;
@@ -68,24 +74,27 @@ class FrameSalvage final : public LogVisitor {
 
   absl::Status OnFrame(const Frame& frame) override {
     state_.position.sequence = frame.sequence - (frame.is_end_marker() ? 1 : 0);
-    const absl::Status replayed = ReplayFrame(frame, builder_.totals(), *changes_, state_.censuses);
-    if (!absl::IsInvalidArgument(replayed)) HITD_RETURN_IF_ERROR(replayed);
-    return changes_->content_bytes() < StoreBuilder::kStepBytes ? absl::OkStatus() : Flush();
+    const ReplayTarget target{changes_->table, &changes_->history};
+    {
+      HITD_ASSIGN_OR_RETURN(const TotalsReader base, builder_.totals().Read());
+      const absl::Status replayed = ReplayFrame(frame, base, target, state_.censuses);
+      if (!absl::IsInvalidArgument(replayed)) HITD_RETURN_IF_ERROR(replayed);
+    }
+    return target.content_bytes() < StoreBuilder::kStepBytes ? absl::OkStatus() : Flush();
   }
 
   void OnGap(const LogGap& gap) override { listener_.on_frames(gap); }
 
   absl::Status Flush() {
-    HITD_RETURN_IF_ERROR(builder_.AddChanges(*changes_));
-    changes_ = std::make_unique<MemoryTable>();
-    return absl::OkStatus();
+    return builder_.AddChanges(std::exchange(changes_, builder_.NewChanges()),
+                               state_.position.sequence);
   }
 
  private:
   StoreBuilder& builder_;
   TotalsState& state_;
   const LossListener& listener_;
-  std::unique_ptr<MemoryTable> changes_ = std::make_unique<MemoryTable>();
+  std::unique_ptr<ChangeSet> changes_ = builder_.NewChanges();
 };
 
 }  // namespace

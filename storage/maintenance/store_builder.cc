@@ -1,8 +1,9 @@
 #include "storage/maintenance/store_builder.h"
 
+#include <algorithm>
 #include <utility>
 
-#include "storage/fold/fold.h"
+#include "storage/fold/commit.h"
 #include "storage/log/segment_writer.h"
 #include "storage/status_macros.h"
 
@@ -14,32 +15,41 @@ absl::Status StoreBuilder::Start() {
 }
 
 absl::Status StoreBuilder::AddRow(std::string_view row, const Value& value) {
+  rows_.Set(static_cast<Space>(row[0]), row.substr(1), value);
+  return NoteRow(row.size() + value.bytes.size());
+}
+
+absl::Status StoreBuilder::AddBlock(std::string_view row, std::string_view bytes) {
+  if (!std::ranges::binary_search(catalog().runs, RunOfBlock(row), {}, &Run::id)) {
+    return absl::OkStatus();
+  }
+  rows_.Put(row, bytes);
+  return NoteRow(row.size() + bytes.size());
+}
+
+absl::Status StoreBuilder::NoteRow(size_t size_bytes) {
   // About what the value's encoding and RocksDB's memtable add.
   constexpr size_t kRowOverheadBytes = 32;
-  if (!rows_) rows_.emplace();
-  rows_->Set(static_cast<Space>(row[0]), row.substr(1), value);
-  row_bytes_ += row.size() + value.bytes.size() + kRowOverheadBytes;
+  row_bytes_ += size_bytes + kRowOverheadBytes;
   return row_bytes_ < kStepBytes ? absl::OkStatus() : CommitRows();
 }
 
-absl::Status StoreBuilder::AddChanges(const MemoryTable& changes) {
-  HITD_RETURN_IF_ERROR(CommitRows());
-  return totals_.Commit(BatchOf(changes), state_);
+absl::Status StoreBuilder::CommitRows() {
+  row_bytes_ = 0;
+  return rows_.empty() ? absl::OkStatus() : totals_.Commit(rows_, state_);
 }
 
-absl::Status StoreBuilder::CommitRows() {
-  if (!rows_) return absl::OkStatus();
-  TotalsBatch batch = *std::move(rows_);
-  rows_.reset();
-  row_bytes_ = 0;
-  return totals_.Commit(std::move(batch), state_);
+absl::Status StoreBuilder::AddChanges(std::unique_ptr<ChangeSet> changes, uint64_t last_sequence) {
+  HITD_RETURN_IF_ERROR(CommitRows());
+  return CommitChanges(totals_, std::move(changes), last_sequence, kStepBytes, state_);
 }
 
 absl::StatusOr<Censuses> StoreBuilder::Finish(uint64_t last_sequence, const Progress& progress) {
   HITD_RETURN_IF_ERROR(CommitRows());
   HITD_ASSIGN_OR_RETURN(state_.censuses, CountRows(totals_, progress));
   state_.position.sequence = last_sequence;
-  HITD_RETURN_IF_ERROR(totals_.Commit(TotalsBatch(), state_));
+  state_.history.erased_sequence = 0;
+  HITD_RETURN_IF_ERROR(totals_.Commit(rows_, state_));
   // Closes the writer, so that none of RocksDB's threads touches the folder once it is handed on.
   HITD_RETURN_IF_ERROR(totals_.OpenForReading());
 

@@ -2,12 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <string_view>
+#include <utility>
 
+#include "storage/fold/change_set.h"
 #include "storage/maintenance/progress.h"
 #include "storage/maintenance/row_scan.h"
-#include "storage/table/memory_table.h"
 #include "storage/totals/totals.h"
 
 namespace hitd {
@@ -26,8 +27,16 @@ class StoreBuilder {
 
   // What is added later wins. Rows are quickest in their order.
   absl::Status AddRow(std::string_view row, const Value& value);
+  // Comes before the blocks.
+  void SetCatalog(Catalog catalog) { state_.history = std::move(catalog); }
+  const Catalog& catalog() const { return state_.history; }
+  // One of no run in the catalog is left out.
+  absl::Status AddBlock(std::string_view row, std::string_view bytes);
   absl::Status CommitRows();
-  absl::Status AddChanges(const MemoryTable& changes);
+  std::unique_ptr<ChangeSet> NewChanges() const {
+    return std::make_unique<ChangeSet>(catalog().rules.settings);
+  }
+  absl::Status AddChanges(std::unique_ptr<ChangeSet> changes, uint64_t last_sequence);
   // What has been committed or added as changes.
   const Totals& totals() const { return totals_; }
 
@@ -36,11 +45,13 @@ class StoreBuilder {
   absl::StatusOr<Censuses> Finish(uint64_t last_sequence, const Progress& progress);
 
  private:
+  absl::Status NoteRow(size_t size_bytes);
+
   DataFolder folder_;
   Totals totals_;
   // An empty first segment would make this pass for a new store if its totals went missing.
   TotalsState state_{RandomStoreId(), LogPosition::StartOf(2, 0)};
-  std::optional<TotalsBatch> rows_;
+  TotalsBatch rows_;
   size_t row_bytes_ = 0;
 };
 

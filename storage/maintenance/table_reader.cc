@@ -49,6 +49,7 @@ size_t VarintBytes(uint64_t number) {
 
 bool IsSound(const TableReader::Version& version) {
   if (version.row == kStateRow) return version.bytes.has_value();
+  if (IsBlockRow(version.row)) return true;
   if (static_cast<Space>(version.row[0]) >= kSpaceCount) return false;
   if (!version.bytes) return true;
   Decoder in(*version.bytes);

@@ -3,11 +3,28 @@
 #include <fmt/format.h>
 
 #include "storage/fold/recovery.h"
+#include "storage/history/run_merge.h"
 #include "storage/maintenance/row_scan.h"
 #include "storage/maintenance/table_reader.h"
 #include "storage/status_macros.h"
 
 namespace hitd {
+
+namespace {
+
+absl::Status ReadAllHistory(const Totals& totals) {
+  HITD_ASSIGN_OR_RETURN(const TotalsReader reader, totals.Read());
+  for (const Run& run : totals.state()->history.runs) {
+    RunMerge counters(reader, {&run, 1}, "");
+    while (!counters.done()) {
+      counters.Take(std::string(counters.name()), [](const Run&, const Bucket&) {});
+    }
+    HITD_RETURN_IF_ERROR(counters.status());
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
 
 class Verifier::LogJudge final : public LogVisitor {
  public:
@@ -79,7 +96,9 @@ absl::Status Verifier::VerifyTotals(const DataFolder& folder, const Totals& tota
   }
   // Past a broken file, the rest would only tell of it again.
   if (!tables.has_manifest || summary_.problems > earlier_problems) return absl::OkStatus();
-  return Note(opened.ok() ? VerifyCensuses(folder, totals) : opened);
+  if (!opened.ok()) return Note(opened);
+  HITD_RETURN_IF_ERROR(Note(VerifyCensuses(folder, totals)));
+  return Note(ReadAllHistory(totals));
 }
 
 absl::Status Verifier::VerifyTable(const DataFolder& folder, const TableFile& file) {
@@ -117,7 +136,8 @@ absl::Status Verifier::VerifyCensuses(const DataFolder& folder, const Totals& to
     };
     Damage(fmt::format(
         "{} is damaged: {} has {}, and its census says {}", folder.totals_dir().string(),
-        database == kWriterSpace ? "the space of writers" : fmt::format("database {}", database),
+        database < kDatabaseCount ? fmt::format("database {}", database)
+                                  : fmt::format("the space of {}s", OwnKeyName(database)),
         describe(found), describe(stated)));
   }
   return absl::OkStatus();

@@ -41,13 +41,11 @@ absl::Status KeyReader::ReadOnce(const KeyScan& scan) {
     for (; more && next != recent_.end() && next->first < row; ++next)
       offer(next->first, next->second);
   };
-  const auto begin = [&](const TotalsState& state) {
-    absl::Status status = CatchUp(state, scan.sequence);
-    next = recent_.lower_bound(first_row);
-    return status;
-  };
+  HITD_ASSIGN_OR_RETURN(const TotalsReader reader, totals_.ReadSnapshot());
+  HITD_RETURN_IF_ERROR(CatchUp(reader.snapshot()->state, scan.sequence));
+  next = recent_.lower_bound(first_row);
   HITD_RETURN_IF_ERROR(
-      totals_.Scan(first_row, end_row, begin, [&](std::string_view row, const Value& value) {
+      reader.Scan(first_row, end_row, [&](std::string_view row, const Value& value) {
         if ((flushed_spaces_ >> scan.space & 1) != 0) return false;
         offer_recent_before(row);
         if (more && (next == recent_.end() || next->first != row)) offer(row, FactsOf(value));

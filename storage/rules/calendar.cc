@@ -10,6 +10,8 @@
 namespace hitd {
 namespace {
 
+constexpr std::string_view kUnnamedZone = "localtime";
+
 Period PeriodOf(absl::Time start, absl::Time end) {
   return {absl::ToUnixMillis(start), absl::ToUnixMillis(end)};
 }
@@ -77,12 +79,25 @@ Period Calendar::Compute(CalendarUnit unit, int64_t time_ms) const {
   return PeriodOf(StartOf(zone_, first), StartOf(zone_, next));
 }
 
+std::string SystemZoneName() {
+  constexpr std::string_view kFolder = "zoneinfo/";
+  std::string name = absl::LocalTimeZone().name();
+  std::error_code no_link;
+  if (name.starts_with('/') && name.find(kFolder) == std::string::npos) {
+    name = std::filesystem::read_symlink(name, no_link);
+  }
+  if (const size_t at = name.find(kFolder); at != std::string::npos)
+    name.erase(0, at + kFolder.size());
+  if (name == "Etc/UTC") return "UTC";
+  return IsZoneName(name) ? name : std::string(kUnnamedZone);
+}
+
 Calendar* Calendars::Find(std::string_view zone_name) {
   const auto found = known_.find(absl::string_view(zone_name.data(), zone_name.size()));
   if (found != known_.end()) return &found->second;
   const std::string name(zone_name);
   absl::TimeZone zone;
-  if (name.empty()) {
+  if (name.empty() || name == kUnnamedZone) {
     zone = absl::LocalTimeZone();
   } else if (!IsZoneName(name) || !absl::LoadTimeZone(name, &zone)) {
     return nullptr;

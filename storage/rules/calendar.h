@@ -42,6 +42,9 @@ class Calendar {
   std::array<Period, kCalendarUnitNames.size()> latest_;
 };
 
+// Its IANA name, or "localtime" if it has none.
+std::string SystemZoneName();
+
 // The calendars of the zones that have been asked for.
 class Calendars {
  public:

@@ -15,7 +15,7 @@
 namespace hitd {
 
 // One cache line of the index. A tag is one byte of the hash, or 0 for a free slot.
-struct alignas(64) Bucket {
+struct alignas(64) IndexBucket {
   static constexpr int kSlots = 12;
   static constexpr uint32_t kAllSlots = (1U << kSlots) - 1;
 
@@ -41,27 +41,27 @@ struct alignas(64) Bucket {
   uint32_t passed_over;  // How many entries found this bucket full and live further on.
   std::array<EntryRef, kSlots> refs;
 };
-static_assert(sizeof(Bucket) == 64);
+static_assert(sizeof(IndexBucket) == 64);
 
 // A hash table of a fixed size, from a hash to the entries that may have it.
 class Buckets {
  public:
   Buckets() = default;
   // `count` is a power of two.
-  explicit Buckets(size_t count) : pages_(count * sizeof(Bucket)) {}
+  explicit Buckets(size_t count) : pages_(count * sizeof(IndexBucket)) {}
 
-  size_t count() const { return pages_.size_bytes() / sizeof(Bucket); }
+  size_t count() const { return pages_.size_bytes() / sizeof(IndexBucket); }
   size_t memory_bytes() const { return pages_.size_bytes(); }
-  Bucket& At(size_t position) const {
-    return reinterpret_cast<Bucket*>(pages_.data())[position & (count() - 1)];
+  IndexBucket& At(size_t position) const {
+    return reinterpret_cast<IndexBucket*>(pages_.data())[position & (count() - 1)];
   }
 
   // The slot for which `accept(ref)` holds, or null.
   template <typename Accept>
   EntryRef* Find(uint64_t hash, Accept accept) const {
-    const uint8_t tag = Bucket::TagOf(hash);
+    const uint8_t tag = IndexBucket::TagOf(hash);
     for (size_t step = 0; step < count(); ++step) {
-      Bucket& bucket = At(hash + step);
+      IndexBucket& bucket = At(hash + step);
       for (uint32_t slots = bucket.Match(tag); slots != 0; slots &= slots - 1) {
         EntryRef& ref = bucket.refs[std::countr_zero(slots)];
         if (accept(ref)) [[likely]] {
@@ -76,10 +76,10 @@ class Buckets {
   // Needs a free slot somewhere.
   void Insert(uint64_t hash, EntryRef ref) const {
     for (size_t position = hash;; ++position) {
-      Bucket& bucket = At(position);
+      IndexBucket& bucket = At(position);
       if (const uint32_t free_slots = bucket.Match(0); free_slots != 0) {
         const int slot = std::countr_zero(free_slots);
-        bucket.tags[slot] = Bucket::TagOf(hash);
+        bucket.tags[slot] = IndexBucket::TagOf(hash);
         bucket.refs[slot] = ref;
         return;
       }
@@ -90,7 +90,8 @@ class Buckets {
   bool Erase(uint64_t hash, EntryRef ref) const {
     const EntryRef* found = Find(hash, [ref](EntryRef other) { return other == ref; });
     if (found == nullptr) return false;
-    Bucket& holder = At((reinterpret_cast<const char*>(found) - pages_.data()) / sizeof(Bucket));
+    IndexBucket& holder =
+        At((reinterpret_cast<const char*>(found) - pages_.data()) / sizeof(IndexBucket));
     holder.tags[found - holder.refs.data()] = 0;
     for (size_t position = hash; &At(position) != &holder; ++position) --At(position).passed_over;
     return true;

@@ -56,7 +56,9 @@ struct Entry {
     int64_t total;
     Block* block;
   };
-  uint32_t frame;  // The low bits of the sequence number of its last change.
+  // The low bits of the sequence number of its last change. Outside the live table, history's
+  // Deltas use this and `heat`.
+  uint32_t frame;
   uint16_t name_size;
   Space space;
   Kind kind : 3;  // kAbsent is a tombstone, or the memory of a miss.

@@ -12,8 +12,8 @@ namespace {
 constexpr size_t kBucketsPerRun = 16;
 
 template <typename Visit>
-void ForEachRef(const Bucket& bucket, Visit visit) {
-  for (uint32_t slots = ~bucket.Match(0) & Bucket::kAllSlots; slots != 0; slots &= slots - 1) {
+void ForEachRef(const IndexBucket& bucket, Visit visit) {
+  for (uint32_t slots = ~bucket.Match(0) & IndexBucket::kAllSlots; slots != 0; slots &= slots - 1) {
     visit(bucket.refs[std::countr_zero(slots)]);
   }
 }
@@ -55,7 +55,7 @@ void Index::ContinueResize(const Arena& arena, size_t bucket_count) {
   for (; moved_buckets_ < end; ++moved_buckets_) {
     ForEachRef(previous_.At(moved_buckets_ + kLookAhead),
                [&](EntryRef ref) { PrefetchLine(arena.At(ref)); });
-    Bucket& bucket = previous_.At(moved_buckets_);
+    IndexBucket& bucket = previous_.At(moved_buckets_);
     ForEachRef(bucket,
                [&](EntryRef ref) { current_.Insert(HashName(arena.At(ref)->name()), ref); });
     // `passed_over` stays: it still leads to the entries that have not moved yet.

@@ -27,8 +27,8 @@ class Index {
 
   // Best called a while after PrefetchBucket().
   void PrefetchEntry(const Arena& arena, const Key& key) const {
-    const Bucket& bucket = current_.At(key.hash);
-    if (const uint32_t slots = bucket.Match(Bucket::TagOf(key.hash)); slots != 0) {
+    const IndexBucket& bucket = current_.At(key.hash);
+    if (const uint32_t slots = bucket.Match(IndexBucket::TagOf(key.hash)); slots != 0) {
       const char* entry = arena.At(bucket.refs[std::countr_zero(slots)])->start();
       PrefetchLine(entry);
       PrefetchLine(entry + sizeof(Entry) + key.name.size() - 1);

@@ -8,8 +8,8 @@
 namespace hitd {
 
 std::string TotalsState::Encode() const {
-  std::string bytes(sizeof(kFormatVersion) + sizeof(TotalsState), '\0');
-  char* out = PutFixed(bytes.data(), kFormatVersion);
+  ByteBuffer bytes;
+  char* out = PutFixed(bytes.Room(sizeof(kFormatVersion) + sizeof(TotalsState)), kFormatVersion);
   out = PutFixed(out, store_id);
   for (const uint64_t number : {position.segment, position.offset, position.sequence}) {
     out = PutFixed(out, number);
@@ -17,8 +17,9 @@ std::string TotalsState::Encode() const {
   for (const Census& census : censuses) {
     out = PutFixed(PutFixed(PutFixed(out, census.keys), census.expiring_keys), census.value_bytes);
   }
-  bytes.resize(out - bytes.data());
-  return bytes;
+  bytes.EndAt(out);
+  history.Encode(bytes);
+  return std::string(bytes.view());
 }
 
 absl::StatusOr<TotalsState> TotalsState::Decode(std::string_view bytes, const Path& where) {
@@ -29,6 +30,7 @@ absl::StatusOr<TotalsState> TotalsState::Decode(std::string_view bytes, const Pa
   for (Census& census : state.censuses) {
     census = {in.Fixed<uint64_t>(), in.Fixed<uint64_t>(), in.Fixed<uint64_t>()};
   }
+  state.history = Catalog::Decode(in);
   if (in.ok() && in.done()) return state;
   return absl::DataLossError(fmt::format("{} is damaged: its state is malformed", where.string()));
 }

@@ -70,10 +70,15 @@ void Fuzz(std::string_view input) {
   Require(!ends.empty() && extent->end == ends.back());
 
   MemoryTable changes(size_t{32} << 10);
+  Deltas history({});
   TotalsState state{kHeader.store_id, kStart};
   const absl::Status replayed =
-      Replay(folder, EmptyTotals(folder), extent->end, SIZE_MAX, changes, state);
+      Replay(folder, EmptyTotals(folder), extent->end, SIZE_MAX, {changes, &history}, state);
   Require(replayed.ok() ? state.position == extent->end : absl::IsDataLoss(replayed));
+  HistoryChange change;
+  changes.ForEach([&](const Entry& entry) {
+    if (entry.space == kHistoryDatabase) history.Read(entry, change);
+  });
   Require(SortEntries(changes).size() == changes.size());
 }
 

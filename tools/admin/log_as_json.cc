@@ -42,15 +42,16 @@ void AddValue(const Value& value, JsonObject& object) {
 
 JsonObject RecordAsJson(const Frame& frame, const Record& record) {
   JsonObject object{Text("type", ActionOf(record)), Number("sequence", frame.sequence)};
-  const bool is_writer = record.space == kWriterSpace;
-  if (!is_writer) object.push_back(Number("database", record.space));
+  const bool is_users = record.space < kDatabaseCount;
+  if (is_users) object.push_back(Number("database", record.space));
   if (record.type == RecordType::kCensus) {
     object.push_back(Number("keys", record.census.keys));
     object.push_back(Number("expiring_keys", record.census.expiring_keys));
     object.push_back(Number("value_bytes", record.census.value_bytes));
   }
   if (!record.has_key()) return object;
-  object.push_back(Text(is_writer ? "writer" : "key", record.name));
+  object.push_back(Text(is_users ? "key" : OwnKeyName(record.space), record.name));
+  if (record.type == RecordType::kHistory) object.push_back(Number("buckets", BucketCount(record)));
   if (record.type == RecordType::kIncrement) object.push_back(Number("delta", record.delta));
   if (record.type == RecordType::kSplice) {
     object.push_back(Number("kept_from", record.kept.offset));

@@ -25,13 +25,16 @@ std::string DescribeValue(const Value& value) {
 }
 
 std::string DescribeChange(const Record& record) {
-  std::string space = record.space == kWriterSpace ? "writers" : fmt::format("db{}", record.space);
+  std::string space = record.space < kDatabaseCount ? fmt::format("db{}", record.space)
+                                                    : fmt::format("{}s", OwnKeyName(record.space));
   if (record.type == RecordType::kFlush) return space;
   if (record.type == RecordType::kCensus) {
     return fmt::format("{} keys={} expiring_keys={} value_bytes={}", space, record.census.keys,
                        record.census.expiring_keys, record.census.value_bytes);
   }
   std::string text = DescribeKey(record.space, record.name);
+  if (record.type == RecordType::kHistory)
+    text += fmt::format(" ({} buckets)", BucketCount(record));
   if (!record.value.exists()) return text;
   if (record.type == RecordType::kSplice) {
     return fmt::format("{} keeps {} bytes from {} on, then {}", text, record.kept.size_bytes,

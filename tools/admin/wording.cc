@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "client/terminal/text.h"
+#include "storage/history/series.h"
 
 namespace hitd::admin {
 namespace {
@@ -31,14 +32,21 @@ std::string Quoted(std::string_view bytes) {
 }
 
 std::string DescribeKey(Space space, std::string_view name) {
-  if (space == kWriterSpace) return "writer " + Quoted(name);
+  if (space >= kDatabaseCount) return fmt::format("{} {}", OwnKeyName(space), Quoted(name));
   return fmt::format("db{} {}", space, Quoted(name));
 }
 
 std::string_view ActionOf(const Record& record) {
-  constexpr std::array<std::string_view, 5> kByType = {"set", "add", "census", "splice", "flush"};
+  constexpr std::array<std::string_view, 6> kByType = {"set",    "add",   "census",
+                                                       "splice", "flush", "history"};
   if (record.type == RecordType::kSet && !record.value.exists()) return "delete";
   return kByType[static_cast<size_t>(record.type)];
+}
+
+size_t BucketCount(const Record& record) {
+  PerUnit<Series> history;
+  GetHistory(record.history, history);
+  return history[kMinutes].size() + history[kHours].size() + history[kDays].size();
 }
 
 std::string DescribeGap(const LogGap& gap) {

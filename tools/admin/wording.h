@@ -23,6 +23,8 @@ std::string DescribeKey(Space space, std::string_view name);
 
 // "add", "set", "delete", "splice", "flush" or "census"
 std::string_view ActionOf(const Record& record);
+// Of the history that the record restores.
+size_t BucketCount(const Record& record);
 
 // "sliding" or "calendar"
 inline std::string_view DescribeLimit(const Value& limit) {
