@@ -21,6 +21,10 @@ bool Obey(const FoldOrders& orders, TotalsState& state) {
   Catalog& catalog = state.history;
   const bool has_news =
       catalog.rules != orders.rules || catalog.feed_since.has_value() != orders.keeps_feed;
+  // Fresh minutes may now fall into other hours and days than those that the feed has told of.
+  if (catalog.feed_since && catalog.rules.eras != orders.rules.eras) {
+    catalog.feed_since = state.position.sequence + 1;
+  }
   catalog.rules = orders.rules;
   catalog.trusted_ms = orders.trusted_ms;
   if (!orders.keeps_feed) catalog.feed_since.reset();

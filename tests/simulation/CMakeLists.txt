@@ -7,6 +7,7 @@ add_library(hitd_simulation STATIC
   disk/rocksdb_file_system.cc
   driver.cc
   expiry_witness.cc
+  history_check.cc
   journal.cc
   mirror.cc
   model.cc

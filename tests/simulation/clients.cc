@@ -51,6 +51,7 @@ void Clients::Pipeline() {
   if (random.OneIn(100)) return driver_.Compact(next);
   if (random.OneIn(40)) return driver_.Sync(next);
   if (random.OneIn(30)) return driver_.Scan(next);
+  if (random.OneIn(50)) return driver_.ReadHistory(next);
   ++unfinished_;
   driver_.Send(world_.workload.Pick(), next, [this] { --unfinished_; });
 }

@@ -96,6 +96,51 @@ void Driver::Scan(Callback done) {
   });
 }
 
+void Driver::ReadHistory(Callback done) {
+  ScheduleTurn();
+  const auto read = std::make_shared<HistoryRead>(HistoryRead{
+      world_.random.OneIn(3), store_->last_sequence(), world_.follower, std::move(done)});
+  const auto begun = [this, read](const absl::StatusOr<std::shared_ptr<Export>>& source) {
+    if (!source.ok()) return AbandonRead(*read, source.status());
+    read->source = *source;
+    read->copy.Begin(**source);
+    if ((*source)->content() == Export::Content::kChanges)
+      world_.journal.Count("reads of the feed");
+    ReadNextPage(read);
+  };
+  read->is_feed ? store_->exporter().BeginChanges("", read->copy.version(), begun)
+                : store_->exporter().Begin({kHistoryDatabase}, true, begun);
+}
+
+void Driver::ReadNextPage(const std::shared_ptr<HistoryRead>& read) {
+  const auto row_count = std::make_shared<size_t>();
+  const auto work = [read, row_count, page_rows = world_.random.Pick<size_t>({3, 1000})] {
+    return read->source->ReadPage([&](const ExportedRow& row) {
+      read->copy.Take(row);
+      return ++*row_count < page_rows;
+    });
+  };
+  store_->scanner().Run(work, [this, read, row_count](const absl::Status& status) {
+    if (!is_alive() || !status.ok()) return AbandonRead(*read, status);
+    if (*row_count > 0) return ReadNextPage(read);
+    witness_->NoteDeletions();
+    read->copy.Verify(world_.model, read->sequence, world_.journal);
+    if (read->is_feed) world_.follower = read->copy;
+    for (const Run& run : read->source->state().history.runs) {
+      if (run.tier == kDays) world_.journal.Count("runs of days that were read");
+    }
+    read->done();
+  });
+}
+
+void Driver::AbandonRead(const HistoryRead& read, const absl::Status& status) {
+  if (!is_alive()) return;
+  if (absl::IsDataLoss(status) || !world_.disk_has_misbehaved()) {
+    throw Violation("reading the history fails", status);
+  }
+  read.done();
+}
+
 bool Driver::RunUntil(const std::function<bool()>& finished) {
   Timeline& timeline = world_.timeline;
   const Instant deadline = timeline.Now() + kStallTime;

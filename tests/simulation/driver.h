@@ -34,6 +34,8 @@ class Driver {
   void Compact(Callback done);
   // Lists a part of some database.
   void Scan(Callback done);
+  // Reads all history, through an export or the feed.
+  void ReadHistory(Callback done);
 
   // Runs events until `finished`, and returns false if the process ends first.
   bool RunUntil(const std::function<bool()>& finished);
@@ -55,6 +57,16 @@ class Driver {
     Model::Mark mark;
   };
 
+  struct HistoryRead {
+    bool is_feed;
+    uint64_t sequence;
+    HistoryCopy copy;
+    Callback done;
+    std::shared_ptr<Export> source;
+  };
+
+  void ReadNextPage(const std::shared_ptr<HistoryRead>& read);
+  void AbandonRead(const HistoryRead& read, const absl::Status& status);
   void Attempt(Request request);
   void Load(Request request);
   Store::Admission Admit(const Command& command);

@@ -16,25 +16,34 @@ KeyId Model::AddKey(Space space, std::string_view name) {
 
 const Value& Model::Read(KeyId id) {
   command_needs_ = std::max(command_needs_, cells_[id].changed);
-  return cells_[id].value;
+  return cells_[id].state.value;
 }
 
 Census Model::ReadCensus(Space space) {
   DependOnEverything();
   Census census;
   for (const Cell& cell : cells_) {
-    if (cell.key.space != space || !cell.value.exists()) continue;
+    if (cell.key.space != space || !cell.state.value.exists()) continue;
     ++census.keys;
-    if (cell.value.attributes.expires_at_ms != 0) ++census.expiring_keys;
-    if (cell.value.kind == Kind::kBytes) census.value_bytes += cell.value.bytes.size();
+    if (cell.state.value.attributes.expires_at_ms != 0) ++census.expiring_keys;
+    if (cell.state.value.kind == Kind::kBytes) census.value_bytes += cell.state.value.bytes.size();
   }
   return census;
 }
 
 void Model::Write(KeyId id, Value value) {
   value.bytes = Keep(value.bytes);
-  changes_.push_back({id, std::exchange(cells_[id].value, value)});
+  changes_.push_back({id, cells_[id].state});
+  cells_[id].state.value = value;
   command_needs_ = cells_[id].changed = everything();
+}
+
+void Model::SetGain(KeyId id, Count gain) {
+  State& state = cells_[id].state;
+  if (cells_[id].key.space != kHistoryDatabase || state.gain == gain) return;
+  changes_.push_back({id, state});
+  state.gain = gain;
+  command_needs_ = everything();
 }
 
 Model::Mark Model::EndCommand(uint64_t frame) {
@@ -43,9 +52,9 @@ Model::Mark Model::EndCommand(uint64_t frame) {
 }
 
 std::optional<Model::Mark> Model::FindInstant(
-    uint64_t frame, const std::function<bool(const std::vector<Value>&)>& matches) const {
-  std::vector<Value> values(cells_.size());
-  std::ranges::transform(cells_, values.begin(), &Cell::value);
+    uint64_t frame, const std::function<bool(const std::vector<State>&)>& matches) const {
+  std::vector<State> values(cells_.size());
+  std::ranges::transform(cells_, values.begin(), &Cell::state);
   std::optional<Mark> found;
   for (Mark mark = everything();;) {
     if (matches(values)) found = mark;
@@ -74,7 +83,7 @@ size_t Model::Recover(uint64_t last_frame) {
   }
   size_t lost = 0;
   for (; !changes_.empty() && changes_.back().frame > last_frame; changes_.pop_back(), ++lost) {
-    cells_[changes_.back().id].value = changes_.back().before;
+    cells_[changes_.back().id].state = changes_.back().before;
   }
   changes_.clear();
   for (Cell& cell : cells_) cell.changed = 0;

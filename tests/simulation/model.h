@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "storage/history/series.h"
 #include "storage/key.h"
 #include "storage/value.h"
 
@@ -24,6 +25,11 @@ class Model {
   // How many of the changes since the last recovery something rests on.
   using Mark = size_t;
 
+  struct State {
+    Value value;
+    Count gain = 0;  // What its history must add up to.
+  };
+
   KeyId AddKey(Space space, std::string_view name);
   const Key& key(KeyId id) const { return cells_[id].key; }
   size_t key_count() const { return cells_.size(); }
@@ -31,16 +37,18 @@ class Model {
   // A value stays here after it has expired, until it is deleted.
   const Value& Read(KeyId id);
   // The same, for a check that no reply shows.
-  const Value& Peek(KeyId id) const { return cells_[id].value; }
+  const Value& Peek(KeyId id) const { return cells_[id].state.value; }
   Census ReadCensus(Space space);
   void DependOnEverything() { command_needs_ = everything(); }
   void Write(KeyId id, Value value);
+  void AddGain(KeyId id, int64_t delta) { SetGain(id, cells_[id].state.gain + delta); }
+  void SetGain(KeyId id, Count gain);
   // Ends a command whose changes went into `frame`. Returns what its reply shows or depends on.
   Mark EndCommand(uint64_t frame);
 
-  // The earliest end of a frame, from `frame` on, at which the keys' values satisfied `matches`.
+  // The earliest end of a frame, from `frame` on, at which the keys' states satisfied `matches`.
   std::optional<Mark> FindInstant(
-      uint64_t frame, const std::function<bool(const std::vector<Value>&)>& matches) const;
+      uint64_t frame, const std::function<bool(const std::vector<State>&)>& matches) const;
 
   Mark everything() const { return changes_.size(); }
   void MustSurviveKill(Mark mark);
@@ -54,12 +62,12 @@ class Model {
  private:
   struct Cell {
     Key key;
-    Value value;
+    State state;
     Mark changed = 0;
   };
   struct Change {
     KeyId id;
-    Value before;
+    State before;
     uint64_t frame = 0;
   };
 

@@ -31,19 +31,20 @@ void ScanCheck::Verify() {
   world_.journal.Step("scanned", range_.prefix, seen_.size());
   const std::optional<Model::Mark> instant = world_.model.FindInstant(
       range_.sequence,
-      [this](const std::vector<Value>& values) { return RowsOf(values) == seen_; });
+      [this](const std::vector<Model::State>& states) { return RowsOf(states) == seen_; });
   if (!instant) throw Violation("a scan shows the keys of no instant since it was asked for");
   world_.model.MustSurvivePowerCut(*instant);
   world_.journal.Count("keys that scans listed", seen_.size());
 }
 
-std::vector<ScanCheck::Row> ScanCheck::RowsOf(const std::vector<Value>& values) const {
+std::vector<ScanCheck::Row> ScanCheck::RowsOf(const std::vector<Model::State>& states) const {
   std::vector<Row> rows;
-  for (KeyId id = 0; id < values.size(); ++id) {
+  for (KeyId id = 0; id < states.size(); ++id) {
     const Key& key = world_.model.key(id);
-    if (values[id].exists() && key.space == range_.space && key.name.starts_with(range_.prefix) &&
+    const Value& value = states[id].value;
+    if (value.exists() && key.space == range_.space && key.name.starts_with(range_.prefix) &&
         key.name >= range_.first_name) {
-      rows.push_back({std::string(key.name), values[id].kind, values[id].attributes.expires_at_ms});
+      rows.push_back({std::string(key.name), value.kind, value.attributes.expires_at_ms});
     }
   }
   std::ranges::sort(rows, {}, &Row::name);

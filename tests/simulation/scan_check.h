@@ -29,7 +29,7 @@ class ScanCheck {
     int64_t expires_at_ms;
   };
 
-  std::vector<Row> RowsOf(const std::vector<Value>& values) const;
+  std::vector<Row> RowsOf(const std::vector<Model::State>& states) const;
 
   World& world_;
   KeyScan range_;

@@ -39,6 +39,9 @@ StoreOptions PickOptions(World& world) {
   if (world.workload.has_large_values() && random.OneIn(2))
     options.memory.table_bytes = 4096 * kKiB;
   if (random.OneIn(8)) options.values_quota_bytes = kKiB;
+  // So that a counter's buckets add up to all its increments, whatever its expiry.
+  options.history.included = {""};
+  options.timezone = random.OneIn(10) ? "Asia/Kathmandu" : "UTC";
   return options;
 }
 

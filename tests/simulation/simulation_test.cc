@@ -98,6 +98,9 @@ TEST_F(SimulationTest, EveryPromiseHoldsAndEveryPathIsTaken) {
                            "scans of the unfolded log",
                            "scans that saw a whole fold pass",
                            "fold steps in offline compaction",
+                           "buckets that were added up",
+                           "runs of days that were read",
+                           "reads of the feed",
                            "clean stops"}) {
     EXPECT_GT(journal.total(name), 0) << name;
   }

@@ -66,6 +66,8 @@ Command Workload::Pick() {
       Row{40, &Workload::Add},
       Row{20, &Workload::AddAll},
       Row{12, &Workload::AddWithin},
+      Row{2, &Workload::Forget},
+      Row{2, &Workload::Restore},
       Row{8, &Workload::Delete},
       Row{20, &Workload::Set},
       Row{12, &Workload::Expire},
@@ -107,7 +109,9 @@ Command Workload::FlushOf(Space database) {
     keyspace.Flush(database);
     model_.DependOnEverything();
     for (KeyId id = 0; id < model_.key_count(); ++id) {
-      if (model_.key(id).space != database || !model_.Peek(id).exists()) continue;
+      if (model_.key(id).space != database) continue;
+      model_.SetGain(id, 0);
+      if (!model_.Peek(id).exists()) continue;
       model_.Write(id, {});
       journal_.Count("flushed keys");
     }

@@ -80,6 +80,8 @@ class Workload {
   Command AddTo(KeyId id);
   Command AddAll();
   Command AddWithin();
+  Command Forget();
+  Command Restore();
   // workload_values.cc
   Command Delete();
   Command Set();

@@ -4,6 +4,7 @@
 
 #include "storage/rules/bounded.h"
 #include "storage/rules/counter.h"
+#include "storage/rules/import.h"
 #include "tests/simulation/violation.h"
 #include "tests/simulation/workload.h"
 
@@ -32,6 +33,7 @@ Command Workload::AddTo(KeyId id) {
             if (outcome != AddOutcome::kAdded) return;
             Require(result.total == value.total, "an addition returns the wrong total");
             mirror_.Replace(keyspace, id, value);
+            model_.AddGain(id, delta);
           }};
 }
 
@@ -53,6 +55,7 @@ Command Workload::AddAll() {
                     "an addition to several keys has the wrong outcome");
             if (outcome != AddOutcome::kAdded) return;
             for (const auto& [id, value] : values) mirror_.Replace(keyspace, id, value);
+            for (size_t i = 0; i < ids.size(); ++i) model_.AddGain(ids[i], deltas[i]);
           }};
 }
 
@@ -87,8 +90,39 @@ Command Workload::AddWithin() {
     if (!goes_ahead) return journal_.Count("additions that a bound refused");
     if (total != wanted) journal_.Count("additions that stopped at a bound");
     Replace(keyspace, id, value, add.expiry);
+    model_.AddGain(id, applied);
   };
   return {"add within", {id}, run};
+}
+
+Command Workload::Forget() {
+  const KeyId id = PickKey(Role::kCounter);
+  const auto run = [this, id](Keyspace& keyspace) {
+    const bool existed = mirror_.Compare(keyspace, id).exists();
+    if (existed || model_.key(id).space == kHistoryDatabase) mirror_.Write(id, {});
+    model_.SetGain(id, 0);
+    Require(hitd::Forget(keyspace, model_.key(id)) == existed, "an erasure misreports");
+  };
+  return {"forget", {id}, run};
+}
+
+Command Workload::Restore() {
+  const KeyId id = PickKey(Role::kCounter);
+  if (model_.key(id).space != kHistoryDatabase) return AddTo(id);
+  const auto run = [this, id, gain = PickDelta() | 1](Keyspace& keyspace) {
+    Value value = Value::Counter(gain);
+    const Series one_bucket = {{MinuteAt(keyspace.now_ms()) - 100, gain}};
+    ByteBuffer history;
+    PutHistory(history, {one_bucket, one_bucket, one_bucket});
+    const ImportedRow row{value, history.view()};
+    const Value old = mirror_.Compare(keyspace, id);
+    Require(!Import(keyspace, ImportMode::kReplace, {&model_.key(id), 1}, {&row, 1}),
+            "an import is refused");
+    if (!old.is_limit()) value.attributes.version = old.attributes.version;
+    mirror_.Replace(keyspace, id, value);
+    model_.SetGain(id, gain);
+  };
+  return {"restore", {id}, run};
 }
 
 int64_t Workload::PickDelta() {

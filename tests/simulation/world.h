@@ -5,6 +5,7 @@
 #include "storage/files/data_folder.h"
 #include "tests/simulation/disk/fake_disk.h"
 #include "tests/simulation/disk/fake_file_system.h"
+#include "tests/simulation/history_check.h"
 #include "tests/simulation/journal.h"
 #include "tests/simulation/model.h"
 #include "tests/simulation/random.h"
@@ -32,6 +33,7 @@ struct World {
   DataFolder folder{files, "/"};
   Model model;
   Workload workload{random, model, journal};
+  HistoryCopy follower;  // Of the feed.
   bool created = false;  // The store has opened at least once.
 };
 

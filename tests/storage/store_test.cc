@@ -10,7 +10,7 @@
 #include "storage/rules/limit.h"
 #include "storage/rules/once.h"
 #include "storage/rules/values.h"
-#include "tests/storage/scratch_store.h"
+#include "tests/storage/store_fixture.h"
 
 namespace hitd {
 namespace {
@@ -19,36 +19,8 @@ using std::chrono::hours;
 using std::chrono::milliseconds;
 using std::chrono::seconds;
 
-class StoreTest : public testing::Test {
+class StoreTest : public StoreFixture {
  protected:
-  void Open() {
-    store_.reset();
-    store_ = Store::Open(scratch_.folder, options_, executor_, clock_).value();
-    Settle();
-  }
-
-  // Returns when the store wants its next turn.
-  Instant Settle() {
-    while (true) {
-      const Instant due = store_->EndTurn();
-      if (!executor_.RunOne() && due > clock_.Now()) return due;
-    }
-  }
-
-  Keyspace& Prepare(const Key& key) {
-    if (!store_->keyspace().IsResident(key)) {
-      LoadList keys;
-      keys.Add(key);
-      bool loaded = false;
-      store_->Load(std::move(keys), [&](const absl::Status& status) { loaded = status.ok(); });
-      store_->EndTurn();
-      while (!loaded && executor_.RunOne()) {
-      }
-    }
-    store_->keyspace().set_now_ms(clock_.UnixMs());
-    return store_->keyspace();
-  }
-
   bool TryAdd(const std::string& name) {
     if (store_->AdmitWrite(100 + name.size()) != Store::Admission::kAdmitted) Settle();
     if (store_->AdmitWrite(100 + name.size()) != Store::Admission::kAdmitted) return false;
@@ -61,11 +33,6 @@ class StoreTest : public testing::Test {
   int64_t Total(const std::string& name) {
     const Key key(0, name);
     return Prepare(key).Read(key).value.total;
-  }
-
-  void Compact() {
-    store_->Compact([](const absl::Status& status) { EXPECT_TRUE(status.ok()) << status; });
-    Settle();
   }
 
   // Allowed, remaining and retry after.
@@ -84,12 +51,6 @@ class StoreTest : public testing::Test {
     options_.memory.table_bytes = size_t{512} << 10;
     options_.memory.chunk_bytes = size_t{16} << 10;
   }
-
-  ScratchFolder scratch_;
-  ManualClock clock_;
-  ManualExecutor executor_;
-  StoreOptions options_;
-  std::unique_ptr<Store> store_;
 };
 
 TEST_F(StoreTest, WantsNoTurnWhileIdle) {
