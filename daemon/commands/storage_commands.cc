@@ -15,9 +15,7 @@ void Sync(Call& call) {
 }
 
 void Compact(Call& call) {
-  call.server.store.Compact([complete = call.client.Suspend()](const absl::Status& status) {
-    complete([&](Reply& reply) { status.ok() ? reply.Ok() : ReplyDiskError(reply, status); });
-  });
+  call.server.store.Compact(AnswerLater(call, [](Reply& reply) { reply.Ok(); }));
 }
 
 void ReplyNoCheckpoint(Reply& reply, const absl::Status& cause) {
