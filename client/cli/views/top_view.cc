@@ -81,7 +81,7 @@ void DrawRows(const TopView& view, const Screen& screen, Page& page) {
 std::string Title(const TopView& view) {
   if (IsUnknown(view)) return "Top counters";
   if (view.rows.empty()) return view.period ? "No hits on counters" : "No counters";
-  const std::string all = FormatCount(view.counters, "counter");
+  std::string all = FormatCount(view.counters, "counter");
   if (view.counters <= std::ssize(view.rows)) return all;
   return fmt::format("Top {} of {}", FormatCount(std::ssize(view.rows)), all);
 }
