@@ -73,13 +73,15 @@ struct AddWords {
 };
 
 ExitStatus RunEitherAdd(const Invocation& invocation, const AddWords& words) {
-  const auto& [min, max, ttl] = words.options;
-  if (min && max && min > max) return invocation.FailUsage("--min is above --max");
+  const AddOptions& options = words.options;
+  if (options.min && options.max && options.min > options.max) {
+    return invocation.FailUsage("--min is above --max");
+  }
   if (words.key != "-") {
     return RunAdd(invocation, words.key, words.amount.value_or(1), words.options);
   }
   if (words.amount) return invocation.FailUsage("`hit add -` adds 1 for each line, and takes no N");
-  if (min || max || ttl) {
+  if (options.min || options.max || options.ttl) {
     return invocation.FailUsage(
         "`hit add -` takes no --min, --max or --ttl; they are for a single KEY");
   }
