@@ -34,13 +34,16 @@ BatchSender::Outcome BatchSender::Send(std::span<const Client::Increment> batch)
   Request add("HIT.ADD");
   for (const auto& [key, delta] : batch) add.Add(key, delta);
   std::optional<Doubt> doubt;
-  for (wire::Backoff backoff;;) {
+  for (wire::Backoff backoff; !give_up_;) {
     absl::StatusOr<Outcome> outcome = Try(add, doubt);
+    last_failure_ = outcome.status();
     if (outcome.ok()) return *std::move(outcome);
-    if (!pause_(outcome.status(), backoff.Next())) {
-      return {doubt ? Kind::kUnknown : Kind::kUnsent, outcome.status()};
-    }
+    pause_(last_failure_, backoff.Next());
   }
+  return {doubt ? Kind::kUnknown : Kind::kUnsent,
+          absl::DeadlineExceededError(absl::StrCat("the counter's close_timeout has passed",
+                                                   last_failure_.ok() ? "" : ": ",
+                                                   last_failure_.message()))};
 }
 
 absl::StatusOr<BatchSender::Outcome> BatchSender::Try(const Request& add,

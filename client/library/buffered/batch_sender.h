@@ -35,8 +35,8 @@ class BatchSender {
     absl::Status cause;
   };
 
-  // Is told of each failure, and waits that long. Returns false to give up.
-  using Pause = std::function<bool(const absl::Status&, std::chrono::milliseconds)>;
+  // Is told of each failure, and waits that long, or until it is time to give up.
+  using Pause = std::function<void(const absl::Status&, std::chrono::milliseconds)>;
 
   BatchSender(std::vector<std::filesystem::path> sockets, ClientOptions options,
               const std::atomic<bool>& give_up, Pause pause);
@@ -61,6 +61,7 @@ class BatchSender {
   const Pause pause_;
   std::shared_ptr<wire::Channel> channel_;  // Null until a daemon has answered.
   wire::OnceWriter writer_;
+  absl::Status last_failure_;
 };
 
 }  // namespace hitd::buffered

@@ -177,14 +177,14 @@ void Shipper::Ship(Batch batch) {
   }
   const std::lock_guard lock(mutex_);
   if (outcome.kind == Kind::kDurable) shipped_sums_ += batch.size();
-  if (!give_up_) failure_ = absl::OkStatus();
+  failure_ = absl::OkStatus();
 }
 
-bool Shipper::Pause(const absl::Status& failure, std::chrono::milliseconds pause) {
+void Shipper::Pause(const absl::Status& failure, std::chrono::milliseconds pause) {
   losses_.LogNowAndThen();
   std::unique_lock lock(mutex_);
   failure_ = failure;
-  return !wake_thread_.wait_for(lock, pause, [this] { return give_up_.load(); });
+  wake_thread_.wait_for(lock, pause, [this] { return give_up_.load(); });
 }
 
 }  // namespace hitd::buffered

@@ -51,7 +51,7 @@ class Shipper {
   void Run();
   void ShipRound();
   void Ship(Batch batch);
-  bool Pause(const absl::Status& failure, std::chrono::milliseconds pause);
+  void Pause(const absl::Status& failure, std::chrono::milliseconds pause);
 
   const Plan plan_;
   Shards shards_;

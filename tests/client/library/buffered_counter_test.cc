@@ -230,7 +230,7 @@ TEST_F(BufferedCounterTest, WithoutACallbackLossesGoToStandardError) {
   server.StopListening();
   ::testing::internal::CaptureStderr();
   BufferedCounter({.client = {.socket = server.socket()}, .close_timeout = 1ms}).Add("k\n", 7);
-  EXPECT_THAT(::testing::internal::GetCapturedStderr(), HasSubstr("7 for \"k\\n\": cannot reach"));
+  EXPECT_THAT(::testing::internal::GetCapturedStderr(), HasSubstr("7 for \"k\\n\": the counter's"));
 }
 
 // A batch has been sent, and is not answered.

@@ -59,7 +59,7 @@ class BulkTest : public ::testing::Test {
 
   static constexpr int64_t kManyRows = 6000;
   RealDaemon daemon_{{"--timezone", "UTC"}};
-  Client client_ = daemon_.Connect();
+  Client client_ = Client::Connect({.socket = daemon_.socket(), .retry_for = 60s}).value();
   const int64_t now_ = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now());
   const TimeSpan around_now_ = {now_ - 600, now_ + 600};
 };

@@ -18,13 +18,23 @@ using ::testing::HasSubstr;
 using Keys = std::vector<std::string>;
 using Pairs = std::vector<Client::KeyValue>;
 
-class CallsTest : public ::testing::Test {
+// Retries wrap each write in HIT.ONCE, which must not change its meaning.
+class CallsTest : public ::testing::TestWithParam<int> {
  protected:
+  Client Connect(int database) const {
+    const std::chrono::seconds retry_for(GetParam());
+    return Client::Connect(
+               {.socket = daemon_.socket(), .database = database, .retry_for = retry_for})
+        .value();
+  }
+
   RealDaemon daemon_;
-  Client client_ = daemon_.Connect();
+  Client client_ = Connect(0);
 };
 
-TEST_F(CallsTest, Counters) {
+INSTANTIATE_TEST_SUITE_P(RetrySeconds, CallsTest, ::testing::Values(0, 60));
+
+TEST_P(CallsTest, Counters) {
   EXPECT_EQ(client_.Add("a", 5).value(), 5);
   EXPECT_EQ(client_.Get("a").value(), 5);
   EXPECT_EQ(client_.Get("never").value(), 0);
@@ -41,7 +51,7 @@ TEST_F(CallsTest, Counters) {
   EXPECT_EQ(client_.AddFloatWithin("f", 2, {.max = 1.5, .saturate = true}).value().amount, 1.25);
 }
 
-TEST_F(CallsTest, ALimitIsNoCounter) {
+TEST_P(CallsTest, ALimitIsNoCounter) {
   EXPECT_EQ(client_.Attempt({"gifts", 3, 1h}).value().remaining, 2);
   for (const absl::Status& status :
        {client_.Get("gifts").status(), client_.Get(Keys{"never", "gifts"}).status()}) {
@@ -50,7 +60,7 @@ TEST_F(CallsTest, ALimitIsNoCounter) {
   }
 }
 
-TEST_F(CallsTest, Values) {
+TEST_P(CallsTest, Values) {
   EXPECT_TRUE(client_.SetMany(Pairs{{"a", "x"}, {"b", "007"}}).ok());
   EXPECT_FALSE(client_.SetManyIfAbsent(Pairs{{"a", "y"}, {"c", "y"}}).value());
   EXPECT_EQ(client_.GetValue("c").value(), std::nullopt);
@@ -67,7 +77,7 @@ TEST_F(CallsTest, Values) {
   EXPECT_FALSE(client_.Delete("b").value());
 }
 
-TEST_F(CallsTest, Expiry) {
+TEST_P(CallsTest, Expiry) {
   const UnixTime soon = client_.Time().value() + 1h;
   EXPECT_LT(std::chrono::abs(soon - 1h - std::chrono::system_clock::now()), 1min);
   EXPECT_TRUE(client_.Set("k", "v", {.expires_at = soon}).value());
@@ -83,8 +93,8 @@ TEST_F(CallsTest, Expiry) {
   EXPECT_EQ(client_.ExpiryTime("k").value(), std::nullopt);
 }
 
-TEST_F(CallsTest, KeysAndTheDaemon) {
-  Client cache = daemon_.Connect(/*database=*/1);
+TEST_P(CallsTest, KeysAndTheDaemon) {
+  Client cache = Connect(/*database=*/1);
   EXPECT_TRUE(cache.SetMany(Pairs{{"a*1", "1"}, {"ab1", "1"}, {"b", "1"}}).ok());
   EXPECT_THAT(cache.List("a*").value().keys, ElementsAre("a*1"));
   EXPECT_THAT(cache.Match("a?1").value().keys, ElementsAre("a*1", "ab1"));
@@ -97,7 +107,7 @@ TEST_F(CallsTest, KeysAndTheDaemon) {
   EXPECT_EQ(cache.Config("sy*").value().at("sync"), "always");
 }
 
-TEST_F(CallsTest, AnIdCountsOnceAcrossClients) {
+TEST_P(CallsTest, AnIdCountsOnceAcrossClients) {
   EXPECT_EQ(client_.Once("order:1").Add("revenue", 250).value(), 250);
   EXPECT_EQ(client_.Add("revenue").value(), 251);
   EXPECT_EQ(daemon_.Connect().Once("order:1").Add("revenue", 250).value(), 250);
@@ -106,7 +116,7 @@ TEST_F(CallsTest, AnIdCountsOnceAcrossClients) {
             StatusCode::kInvalidArgument);
 }
 
-TEST_F(CallsTest, ATransactionGivesEachCallsResult) {
+TEST_P(CallsTest, ATransactionGivesEachCallsResult) {
   Transaction transaction;
   const auto stored = transaction.Set("text", "x");
   const auto failed = transaction.Add("text");
@@ -122,7 +132,7 @@ TEST_F(CallsTest, ATransactionGivesEachCallsResult) {
   EXPECT_EQ(client_.Get("n").value(), 2);
 }
 
-TEST_F(CallsTest, AChangeOrARestartBreaksAWatch) {
+TEST_P(CallsTest, AChangeOrARestartBreaksAWatch) {
   Transaction transaction;
   transaction.Add("n");
   EXPECT_TRUE(client_.Watch(Keys{"w"}).ok());
@@ -139,8 +149,8 @@ TEST_F(CallsTest, AChangeOrARestartBreaksAWatch) {
   EXPECT_EQ(client_.Get("n").value(), 1);
 }
 
-TEST_F(CallsTest, AForkedChildSharesNeitherConnectionNorWriter) {
-  Client client = Client::Connect({.socket = daemon_.socket(), .retry_for = 60s}).value();
+TEST_P(CallsTest, AForkedChildSharesNeitherConnectionNorWriter) {
+  Client client = Connect(0);
   EXPECT_EQ(client.Add("k").value(), 1);
   const int64_t connection = client.Command("CLIENT", {"ID"}).value().integer;
   const pid_t child = fork();
