@@ -15,7 +15,7 @@ from statistics import median
 
 HERE = Path(__file__).resolve().parent
 WAYS = ("none", "hitd", "append", "phpredis", "mariadb")
-CONNECTIONS = 16
+CONNECTIONS = 64
 START_TIMEOUT_S = 60
 
 

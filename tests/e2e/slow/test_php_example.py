@@ -92,7 +92,12 @@ def user_of(pid):
 
 
 def children_of(pid):
-    return subprocess.check_output(["pgrep", "-P", str(pid)], text=True).split()
+    return subprocess.run(["pgrep", "-P", str(pid)], capture_output=True, text=True,
+                          check=False).stdout.split()
+
+
+def still_running(pids):
+    return [pid for pid in pids if Path(f"/proc/{pid}").exists()]
 
 
 def drive(example, scratch, endings):
@@ -108,10 +113,10 @@ def drive(example, scratch, endings):
             example.serve(5000)
         finally:
             wrk.terminate()
-    # On a reload, nginx's old worker ends once it has answered and logged all of its requests.
-    worker, = children_of(example.pid("nginx"))
+    # On a reload, nginx's old workers end once they have answered and logged all their requests.
+    workers = children_of(example.pid("nginx"))
     os.kill(example.pid("nginx"), signal.SIGHUP)
-    wait_until(lambda: not Path(f"/proc/{worker}").exists())
+    wait_until(lambda: not still_running(workers))
     # A clean stop applies the hits that are still in a socket.
     example.end_hitd(signal.SIGTERM)
     return example.log()
@@ -142,7 +147,7 @@ def test_users_and_cleaning_up(example):
     example.process.terminate()
     example.process.wait(PATIENCE_S)
     assert not example.folder.exists()
-    assert [pid for pid in servers if Path(f"/proc/{pid}").exists()] == []
+    assert still_running(servers) == []
 
 
 def assert_limits_are_exact(example, log):
