@@ -33,7 +33,10 @@ std::vector<std::string> RateTracker::Start(const ActiveReply& tail, size_t aske
     each.count_in_tail = tail.keys.size() < asked ? std::optional(0.0) : std::nullopt;
     const auto listed = counts.extract(each.counter.key);
     if (listed) each.count_in_tail = listed.mapped();
-    if (listed || (kept.size() < asked && !IsIdle(each.counter))) kept.push_back(std::move(each));
+    // Where hits spread over many keys, each tail names other ones. They get a second reading too.
+    const bool awaits_rate = !each.score && each.counter.rates.size() == 1;
+    const bool is_busy = kept.size() < asked && !IsIdle(each.counter);
+    if (listed || awaits_rate || is_busy) kept.push_back(std::move(each));
   }
   for (const auto& [key, count] : counts) {
     kept.push_back({.counter = {.key = key}, .count_in_tail = count});

@@ -20,7 +20,7 @@ namespace hitd {
 class RateTracker {
  public:
   // Starts a sample with the `asked` busiest counters of the last `window`. Returns the keys whose
-  // contents Finish needs: those, and as many earlier ones.
+  // contents Finish needs: those, and up to twice as many earlier ones.
   std::vector<std::string> Start(const ActiveReply& tail, size_t asked,
                                  std::chrono::milliseconds window);
 
@@ -32,6 +32,8 @@ class RateTracker {
 
   // Whether the tail covered the last sample's window, so that new counters have rates too.
   bool saw_whole_window() const { return saw_whole_window_; }
+
+  bool has_seen_hits() const { return !tracked_.empty(); }
 
   // Those with a rate. The busiest of the last few samples come first, which keeps rows steady.
   std::vector<WatchedCounter> Busiest(size_t limit) const;

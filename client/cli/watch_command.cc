@@ -47,6 +47,7 @@ class Watcher {
 
   const WatchView& Busiest(size_t rows) {
     view_.counters = tracker_.Busiest(rows);
+    view_.has_seen_hits = tracker_.has_seen_hits();
     return view_;
   }
 

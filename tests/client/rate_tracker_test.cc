@@ -59,6 +59,12 @@ TEST_F(RateTrackerTest, UnderLoadRatesComeFromTotalsAndAreNeverExtrapolated) {
   EXPECT_THAT(Rates(), ElementsAre(Pair("hot", 80'000)));
 }
 
+TEST_F(RateTrackerTest, LoadSpreadOverManyKeysStillShows) {
+  Sample(20, {{"a", 2}, {"b", 2}, {"c", 2}}, {{"a", 2}});
+  Sample(20, {{"d", 2}, {"e", 2}, {"f", 2}}, {{"a", 8}});
+  EXPECT_THAT(Rates(), ElementsAre(Pair("a", 3)));
+}
+
 TEST_F(RateTrackerTest, UnderLoadAnExpiryIsNoNegativeRate) {
   Sample(2000, {{"a", 10}}, {{"a", 500}});
   Sample(20, {{"a", 1}}, {{"a", 3}});

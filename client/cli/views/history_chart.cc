@@ -56,11 +56,13 @@ std::vector<Row> RowsOf(std::span<const HistoryPoint> buckets, const HistoryView
 std::vector<std::string> Summary(std::span<const HistoryPoint> buckets, Resolution by) {
   absl::int128 sum = 0;
   absl::int128 peak = absl::Int128Min();
+  absl::int128 low = 0;
   int64_t known = 0;
   for (const auto& [start, count] : buckets) {
     if (!count) continue;
     sum += *count;
     peak = std::max(peak, *count);
+    low = std::min(low, *count);
     ++known;
   }
   if (known == 0) return {"sum unknown"};

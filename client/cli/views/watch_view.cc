@@ -77,7 +77,7 @@ std::vector<std::string> WatchFrame(const WatchView& view, const Screen& screen)
   if (!view.counters.empty()) {
     DrawCounters(view, screen, page);
   } else if (view.trouble.empty()) {
-    page.Paragraph("Waiting for hits.", Ink::kFaint);
+    page.Paragraph(view.has_seen_hits ? "Measuring." : "Waiting for hits.", Ink::kFaint);
   }
   std::vector<std::string> lines = page.lines();
   lines.resize(std::min(lines.size(), screen.rows));

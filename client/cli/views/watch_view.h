@@ -28,6 +28,7 @@ struct WatchView {
   LocalClock clock;
   std::chrono::milliseconds interval{0};
   std::vector<WatchedCounter> counters;  // Each has a rate or more.
+  bool has_seen_hits = false;            // Under load, an update before there are rates.
   std::string trouble;                   // Why the last sample failed, if it did.
 };
 
