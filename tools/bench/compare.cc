@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "storage/status_macros.h"
 #include "tools/bench/process.h"
@@ -60,6 +61,12 @@ absl::StatusOr<std::vector<Contender>> EnlistAll(const Scenario& scenario,
   std::ranges::copy(options.hitd_flags, std::back_inserter(hitd_flags));
   std::vector<Contender> contenders;
   HITD_ASSIGN_OR_RETURN(contenders.emplace_back(), Enlist(Product::kHitd, hitd_flags, options));
+  if (!scenario.baseline_flags.empty()) {
+    Contender baseline = contenders.front();
+    baseline.is_baseline = true;
+    std::ranges::copy(scenario.baseline_flags, std::back_inserter(baseline.extra_flags));
+    contenders.push_back(baseline);
+  }
   for (const Product peer : options.peers.value_or(DefaultPeers(scenario, options))) {
     HITD_ASSIGN_OR_RETURN(contenders.emplace_back(), Enlist(peer, options.peer_flags, options));
   }
@@ -79,10 +86,13 @@ absl::StatusOr<Sample> MeasureOnce(const Row& row, const Contender& contender,
   });
 }
 
-absl::StatusOr<RowResult> MeasureRow(const Row& row, const Row& peers_row,
-                                     const std::vector<Contender>& contenders,
-                                     const CompareOptions& options) {
-  RowResult result = {row.name, std::vector<Rounds>(contenders.size())};
+absl::StatusOr<std::vector<RowResult>> MeasureRow(const Row& row, const Row& peers_row,
+                                                  const std::vector<Contender>& contenders,
+                                                  const CompareOptions& options) {
+  std::vector<RowResult> results;
+  for (const std::string& name : row.parts.empty() ? std::vector{row.name} : row.parts) {
+    results.push_back({name, std::vector<Rounds>(contenders.size())});
+  }
   for (uint32_t round = 0; round < options.rounds; ++round) {
     for (size_t turn = 0; turn < contenders.size(); ++turn) {
       // Each round begins with another server, so that a drifting machine favours none.
@@ -90,25 +100,37 @@ absl::StatusOr<RowResult> MeasureRow(const Row& row, const Row& peers_row,
       const auto measured = MeasureOnce(i == 0 ? row : peers_row, contenders[i], options);
       if (i > 0 && absl::IsUnimplemented(measured.status())) continue;
       if (!measured.ok()) return measured.status();
-      const Sample& sample = *measured;
-      fmt::print(stderr, "{}, round {} of {}, {}: {} {}\n", row.name, round + 1, options.rounds,
-                 contenders[i].name(), sample[0].Text(), sample[0].figure.heading);
-      result.by_contender[i].push_back(sample);
+      const ptrdiff_t readings = std::ssize(*measured) / std::ssize(results);
+      auto next = measured->begin();
+      for (RowResult& result : results) {
+        const Sample sample(next, next + readings);
+        next += readings;
+        if (std::isnan(sample[0].value)) continue;
+        fmt::print(stderr, "{}, round {} of {}, {}: {} {}\n", result.name, round + 1,
+                   options.rounds, contenders[i].name(), sample[0].Text(),
+                   sample[0].figure.heading);
+        result.by_contender[i].push_back(sample);
+      }
     }
   }
-  return result;
+  return results;
 }
 
 }  // namespace
 
 const std::map<std::string, ScenarioMaker>& ScenariosByName() {
-  static const std::map<std::string, ScenarioMaker> kScenarios = {{"speed", SpeedScenario},
-                                                                  {"commands", CommandsScenario},
-                                                                  {"limit-size", LimitSizeScenario},
-                                                                  {"memory", MemoryScenario},
-                                                                  {"cold", ColdScenario},
-                                                                  {"isolation", IsolationScenario},
-                                                                  {"restart", RestartScenario}};
+  static const std::map<std::string, ScenarioMaker> kScenarios = {
+      {"speed", SpeedScenario},
+      {"commands", CommandsScenario},
+      {"limit-size", LimitSizeScenario},
+      {"memory", MemoryScenario},
+      {"cold", ColdScenario},
+      {"isolation", IsolationScenario},
+      {"restart", RestartScenario},
+      {"queries", QueriesScenario},
+      {"transfer", TransferScenario},
+      {"watch", WatchScenario},
+      {"history-cost", HistoryCostScenario}};
   return kScenarios;
 }
 
@@ -117,13 +139,15 @@ absl::StatusOr<Comparison> Compare(const CompareOptions& options) {
   const ScenarioMaker make = ScenariosByName().at(options.scenario);
   ScenarioOptions for_peers = options.scenario_options;
   for_peers.base.seconds = options.peer_seconds.value_or(for_peers.base.seconds);
+  for_peers.seconds_given |= options.peer_seconds.has_value();
   HITD_ASSIGN_OR_RETURN(const Scenario scenario, make(options.scenario_options));
   HITD_ASSIGN_OR_RETURN(const Scenario peers_scenario, make(for_peers));
-  Comparison comparison = {.scenario = options.scenario,
-                           .scratch_in_memory = IsInMemory(options.scratch),
-                           .totals_checked = scenario.checks_totals,
-                           .seconds = options.scenario_options.base.seconds,
-                           .peer_seconds = for_peers.base.seconds};
+  Comparison comparison = {
+      .scenario = options.scenario,
+      .scratch_in_memory = IsInMemory(options.scratch),
+      .totals_checked = scenario.checks_totals,
+      .seconds = scenario.seconds.value_or(options.scenario_options.base.seconds),
+      .peer_seconds = peers_scenario.seconds.value_or(for_peers.base.seconds)};
   if (comparison.scratch_in_memory) {
     fmt::print(stderr, "hit-bench: {} is in memory, where a sync is free; give --scratch a disk\n",
                options.scratch);
@@ -131,8 +155,9 @@ absl::StatusOr<Comparison> Compare(const CompareOptions& options) {
   HITD_ASSIGN_OR_RETURN(comparison.contenders, EnlistAll(scenario, options));
   for (size_t i = 0; i < scenario.rows.size(); ++i) {
     HITD_ASSIGN_OR_RETURN(
-        comparison.rows.emplace_back(),
+        const std::vector<RowResult> results,
         MeasureRow(scenario.rows[i], peers_scenario.rows[i], comparison.contenders, options));
+    comparison.rows.insert(comparison.rows.end(), results.begin(), results.end());
   }
   return comparison;
 }

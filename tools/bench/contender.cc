@@ -33,6 +33,7 @@ std::vector<std::string> Joined(std::vector<std::string> first,
 }  // namespace
 
 std::string Contender::name() const {
+  if (is_baseline) return "baseline";
   return std::ranges::find(ProductsByName(), product, [](auto& named) { return named.second; })
       ->first;
 }
@@ -71,6 +72,17 @@ const std::map<std::string, Product>& ProductsByName() {
 std::string ProgramName(Product product) {
   const std::string name = Contender{product}.name();
   return product == Product::kRedis || product == Product::kValkey ? name + "-server" : name;
+}
+
+absl::StatusOr<fs::path> FindCli(const Contender& contender) {
+  const std::string name = contender.product == Product::kHitd ? "hit" : "redis-cli";
+  for (const std::string& folder :
+       Joined({contender.program.parent_path()}, FoldersToSearch(contender.product))) {
+    const fs::path program = fs::path(folder) / name;
+    if (access(program.c_str(), X_OK) == 0) return program;
+  }
+  return absl::NotFoundError(
+      fmt::format("cannot find {} beside {}", name, contender.program.native()));
 }
 
 absl::StatusOr<fs::path> FindProgram(Product product) {

@@ -17,6 +17,7 @@ struct Contender {
   std::filesystem::path program;
   std::vector<std::string> extra_flags;
   std::string version;
+  bool is_baseline = false;  // A second hitd, to compare the first with.
 
   std::string name() const;
 
@@ -32,6 +33,9 @@ const std::map<std::string, Product>& ProductsByName();
 
 // "redis-server" and so on.
 std::string ProgramName(Product product);
+
+// The server's command-line client, `hit` or `redis-cli`: beside it, or else on PATH.
+absl::StatusOr<std::filesystem::path> FindCli(const Contender& contender);
 
 // Looks for hitd beside this program, and for the others on PATH.
 absl::StatusOr<std::filesystem::path> FindProgram(Product product);

@@ -24,6 +24,8 @@ class Ledger {
   // Adds a finished run, which must have used this ledger's keys.
   void Add(const Workload& workload, const LoadResult& result);
 
+  void Set(uint32_t key, int64_t total) { totals_[key] = total; }
+
   // Reads every key back. Fails with kDataLoss if any total differs.
   absl::Status Check(const std::string& socket_path) const;
 

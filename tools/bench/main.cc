@@ -97,7 +97,7 @@ CLI::App& AddCompare(CLI::App& parent, CompareOptions& options) {
       ->delimiter(',')
       ->allow_extra_args(false);
   AddCount(app, "-k,--keys", scenario.base.keys.count,
-           "For the others: how many keys (for commands, 100k)")
+           "For the others: how many keys (for commands, 100k; for the last four, 1M)")
       ->each([&scenario](const std::string&) { scenario.keys_given = true; });
   app.add_option("--peer-seconds", options.peer_seconds,
                  "How long a peer's run lasts, if not --seconds")
@@ -147,8 +147,16 @@ CLI::App& AddCompare(CLI::App& parent, CompareOptions& options) {
              fills them and a second is measured, while events leave as fast as they come. "Mean
              held" is max less the replies' remaining; hitd keeps one entry for each millisecond
              with a call. Log bytes are the growth of INFO's log_bytes between compactions.
+  queries    Reads over a day of history (1,000 counters hit every minute, the rest a few times)
+             while 10,000 hits a second arrive, against SCAN and MGET on Redis. They are spread
+             over --seconds, by default a little more than one compaction cycle. Redis has no
+             history, so its scan of the totals stands against the rows for the last 24 hours too.
+  transfer   hit import and hit export as whole processes, against redis-cli --pipe loading SETs
+  watch      The share of their full rate that writers keep while hit watch runs
+  history-cost  Increments per second at 50x256, against a hitd with --no-history ''. It runs for
+             30 seconds by default, so that compactions fall within it.
 
-hitd is looked for beside this program, and the peers on PATH.)");
+hitd and hit are looked for beside this program, and the peers on PATH.)");
   return app;
 }
 
@@ -185,13 +193,15 @@ int Main(int argc, char** argv) {
   bool json = false;
   CLI::App& run = AddRun(app, run_options);
   AddSharedOptions(run, run_options.workload, json);
-  AddSharedOptions(AddCompare(app, compare_options), compare_options.scenario_options.base, json);
+  CLI::App& compare = AddCompare(app, compare_options);
+  AddSharedOptions(compare, compare_options.scenario_options.base, json);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kExitError;
   }
 
+  compare_options.scenario_options.seconds_given = compare.count("--seconds") > 0;
   RaiseDescriptorLimit();
   return run.parsed() ? Finish(Run(run_options), json) : Finish(Compare(compare_options), json);
 }

@@ -21,16 +21,6 @@ void OnInterrupt(int signal) {
   if (running_group != 0) kill(-running_group, SIGKILL);
 }
 
-// Without hitd's variables, which would change its settings behind the report's back.
-std::vector<char*> ChildEnvironment() {
-  std::vector<char*> variables;
-  for (char** variable = environ; *variable != nullptr; ++variable) {
-    if (!std::string_view(*variable).starts_with("HITD_")) variables.push_back(*variable);
-  }
-  variables.push_back(nullptr);
-  return variables;
-}
-
 [[noreturn]] void BecomeChild(pid_t parent, char* const* argv, char* const* envp,
                               const char* output) {
   setpgid(0, 0);
@@ -45,6 +35,23 @@ std::vector<char*> ChildEnvironment() {
 
 }  // namespace
 
+std::vector<char*> ChildEnvironment() {
+  std::vector<char*> variables;
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    if (!std::string_view(*variable).starts_with("HITD_")) variables.push_back(*variable);
+  }
+  variables.push_back(nullptr);
+  return variables;
+}
+
+std::vector<char*> ArgumentVector(std::vector<std::string>& arguments) {
+  std::vector<char*> argv;
+  argv.reserve(arguments.size() + 1);
+  for (std::string& argument : arguments) argv.push_back(argument.data());
+  argv.push_back(nullptr);
+  return argv;
+}
+
 void KillProcessOnInterrupt() {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) std::signal(signal, OnInterrupt);
 }
@@ -53,10 +60,7 @@ int InterruptSignal() { return interrupt_signal; }
 
 absl::StatusOr<std::unique_ptr<Process>> Process::Start(std::vector<std::string> arguments,
                                                         const std::filesystem::path& output) {
-  std::vector<char*> argv;
-  argv.reserve(arguments.size() + 1);
-  for (std::string& argument : arguments) argv.push_back(argument.data());
-  argv.push_back(nullptr);
+  const std::vector<char*> argv = ArgumentVector(arguments);
   const std::vector<char*> envp = ChildEnvironment();
 
   // Redis forks to rewrite its log. Adopting that child lets the destructor wait for it too.

@@ -11,6 +11,12 @@
 
 namespace hitd::bench {
 
+// Without hitd's variables, which would change its settings behind the report's back.
+std::vector<char*> ChildEnvironment();
+
+// Points into `arguments`.
+std::vector<char*> ArgumentVector(std::vector<std::string>& arguments);
+
 // Makes SIGINT, SIGTERM and SIGHUP kill the running Process and refuse new ones. Whatever was using
 // it then fails, so the program unwinds and cleans up as it does after any other error.
 void KillProcessOnInterrupt();

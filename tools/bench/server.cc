@@ -97,6 +97,14 @@ absl::StatusOr<Client> Server::Connect() const {
   return Client::Connect({.socket = socket_path(), .timeout = kPatience});
 }
 
+absl::StatusOr<std::vector<std::string>> Server::Cli(
+    const std::vector<std::string>& arguments) const {
+  HITD_ASSIGN_OR_RETURN(const std::filesystem::path program, FindCli(contender_));
+  std::vector<std::string> words = {program, is_hitd() ? "--socket" : "-s", socket_path()};
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  return words;
+}
+
 absl::Status Server::Await(const Probe& probe, std::chrono::microseconds interval) const {
   const Clock::time_point deadline = Clock::now() + kPatience;
   absl::StatusOr<Client> client = absl::UnavailableError("not connected yet");

@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "hitd/client.h"
 #include "tools/bench/contender.h"
@@ -47,12 +48,19 @@ class Server {
   // The end of what the program has printed since its last start.
   std::string RecentOutput() const;
 
+  absl::StatusOr<Client> Connect() const;
+
+  // A command line that runs the server's own client on it.
+  absl::StatusOr<std::vector<std::string>> Cli(const std::vector<std::string>& arguments) const;
+
+  // A place for a scenario's own file.
+  std::filesystem::path PathOf(std::string_view name) const { return scratch_->path() / name; }
+
   bool is_hitd() const { return contender_.product == Product::kHitd; }
   std::string socket_path() const { return scratch_->path() / "socket"; }
   std::string memcached_socket_path() const { return socket_path() + (is_hitd() ? ".mc" : ""); }
 
  private:
-  absl::StatusOr<Client> Connect() const;
   absl::Status Await(const Probe& probe, std::chrono::microseconds interval) const;
   std::filesystem::path output_path() const { return scratch_->path() / "output"; }
 

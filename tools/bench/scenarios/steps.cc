@@ -4,13 +4,10 @@
 #include "tools/bench/load.h"
 
 namespace hitd::bench {
-namespace {
 
 absl::StatusOr<double> Compactions(const Server& server) {
   return server.is_hitd() ? server.InfoNumber("compactions") : 0;
 }
-
-}  // namespace
 
 absl::StatusOr<Ledger> Preload(const Server& server, const KeySpace& keys) {
   const Workload workload = {

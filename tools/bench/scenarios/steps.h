@@ -11,6 +11,9 @@
 
 namespace hitd::bench {
 
+// How many hitd has made since it started. 0 for a peer.
+absl::StatusOr<double> Compactions(const Server& server);
+
 // Increments each key once, in scattered order, on a server that has none of them.
 absl::StatusOr<Ledger> Preload(const Server& server, const KeySpace& keys);
 
