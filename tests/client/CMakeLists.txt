@@ -10,3 +10,4 @@ hitd_add_unit_tests(client_tests
   LIBRARIES hitd_cli hitd_client hitd_location hitd_terminal absl::strings Threads::Threads)
 
 add_subdirectory(library)
+add_subdirectory(transfer)

@@ -155,6 +155,8 @@ def redis_server(tmp_path):
     ("speed --rows 2x4:100,2x1:1:reconnect", ["2x4:100", "2x1:1:reconnect"], "rate"),
     ("cold", ["50x16 uniform", "50x16 zipf"], "rate"),
     ("isolation", ["hot INCR", "hot GET"], "slowdown"),
+    ("transfer", ["import CSV", "import JSON Lines", "import CSV again", "export CSV",
+                  "export JSON Lines"], "ms"),
     ("restart", ["clean stop", "kill -9"], "first_answer_ms"),
 ])
 def test_compare_measures_both_servers(scratch, redis_server, arguments, rows, figure):
@@ -178,6 +180,30 @@ def test_compare_commands_leaves_out_a_peer_that_lacks_one(scratch, redis_server
     assert servers.pop("memcached-incr") == ["hitd"]
     assert servers.pop("increx")[0] == "hitd"  # Redis has it from 8.8 on.
     assert servers == dict.fromkeys(["get-value", "set", "multi", "limit"], ["hitd", "redis"])
+
+
+def test_queries_are_asked_of_each_server_that_can_answer(scratch, redis_server):
+    report = bench_json("compare", "queries", "--keys", "2k", "--rounds", 1, *BRIEFLY,
+                        "--redis-server", redis_server, "--scratch", scratch)
+    servers = {row["name"]: list(row["servers"]) for row in report["rows"]}
+    assert servers.pop("history, 24h by minute") == ["hitd"]
+    assert list(servers.values()) == [["hitd", "redis"]] * 9
+    assert all(row["servers"]["hitd"]["median"]["queries"] >= 2 for row in report["rows"])
+
+
+def test_watch_reports_the_share_that_writers_keep(scratch):
+    report = bench_json("compare", "watch", "--keys", "2k", "--rounds", 1, *BRIEFLY,
+                        "--scratch", scratch)
+    figures = report["rows"][0]["servers"]["hitd"]["median"]
+    assert figures["kept_percent"] == pytest.approx(
+        100 * figures["watched_rate"] / figures["alone_rate"])
+
+
+def test_history_cost_compares_with_a_hitd_that_keeps_none(scratch):
+    report = bench_json("compare", "history-cost", "--keys", "2k", "--rounds", 1, *BRIEFLY,
+                        "--scratch", scratch)
+    assert report["servers"]["baseline"]["flags"] == ["--no-history", ""]
+    assert list(report["rows"][0]["servers"]) == ["hitd", "baseline"]
 
 
 def test_limit_size_reports_both_limits(scratch):

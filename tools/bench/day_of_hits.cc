@@ -85,7 +85,9 @@ absl::Status DayOfHits::Load(const Server& server) const {
   HITD_ASSIGN_OR_RETURN(Client client, server.Connect());
   ImportBatch batch;
   for (uint32_t key = 0; key < keys_.count; ++key) {
-    KeyRow row = {.key = KeyName(keys_, key), .history = Minutes(key)};
+    KeyRow row;
+    row.key = KeyName(keys_, key);
+    row.history = Minutes(key);
     row.content = {KeyContent::Type::kCounter, SumSince(row.history, 0)};
     const size_t minutes = row.history.size();
     AppendRollUp(Resolution::kHour, kHourSeconds, minutes, row.history);

@@ -18,7 +18,8 @@
 namespace hitd {
 namespace {
 
-// The note is "finished TIME", or "running POSITION KEY POSITION KEY". A key is - for none, or a
+constexpr char kCountNote[] = "import:";
+// This one is "finished TIME", or "running POSITION KEY POSITION KEY". A key is - for none, or a
 // colon and Base64.
 constexpr char kProgressNote[] = "import-progress:";
 constexpr char kAliasNote[] = "import-alias:";
@@ -77,7 +78,7 @@ absl::StatusOr<AddJob> AddJob::Open(Client& client, const SourceIdentity& source
 }
 
 absl::Status AddJob::Load(bool again) {
-  const absl::StatusOr<int64_t> position = client_.ImportPosition(name_);
+  const absl::StatusOr<int64_t> position = client_.ImportPosition(kCountNote + name_);
   if (!position.ok()) return position.status();
   position_ = *position;
   const absl::StatusOr<std::optional<std::string>> note = client_.Note(kProgressNote + name_);
@@ -124,7 +125,7 @@ absl::StatusOr<ImportOptions> AddJob::Announce(size_t rows, const std::string& l
       fmt::format("running {} {} {} {}", position_, KeyWord(last_key_), next, KeyWord(last_key)));
   if (!noted.ok()) return noted;
   last_key_ = last_key;
-  return ImportOptions{ImportMode::kAdd, name_, std::exchange(position_, next)};
+  return ImportOptions{ImportMode::kAdd, kCountNote + name_, std::exchange(position_, next)};
 }
 
 absl::Status AddJob::Finish() {

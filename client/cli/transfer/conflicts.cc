@@ -1,5 +1,6 @@
 #include "client/cli/transfer/conflicts.h"
 
+#include <absl/time/clock.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -17,6 +18,9 @@ constexpr size_t kKeysPerRead = 4096;
 
 bool Conflicts(ImportMode mode, const Row& row, const KeyContent& held) {
   if (held.type == Type::kNothing) return false;
+  // The daemon passes over such a row if its key is taken.
+  if (row.expires_at_ms != 0 && absl::FromUnixMillis(row.expires_at_ms) <= absl::Now())
+    return false;
   if (mode == ImportMode::kAdd) {
     int64_t sum = 0;
     return held.type != Type::kCounter || __builtin_add_overflow(held.total, row.total, &sum);

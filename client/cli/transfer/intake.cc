@@ -106,7 +106,7 @@ class Intake {
     }
     if (row.expires_at_ms != 0 && row.expires_at_ms <= now_ms_) {
       ++expired_;
-      row = {row.key, Row::Holds::kOnlyHistory, 0, {}, 0, 0, row.history, row.line};
+      if (row.history.empty()) return absl::OkStatus();
     }
     if (row.holds == Row::Holds::kOnlyHistory && row.history.empty()) return absl::OkStatus();
     return spool_.Add(row);
