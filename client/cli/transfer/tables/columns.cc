@@ -136,6 +136,11 @@ bool NamesColumns(const SampleRow& row, const TableOptions& options) {
   return !row.has_number() && !Named(&row, AllOf(row.width()), kCountNames).empty();
 }
 
+bool NamesCountsOf(const SampleRow& row, const SampleRow& data) {
+  return std::ranges::any_of(Named(&row, AllOf(row.width()), kCountNames),
+                             [&data](size_t column) { return LooksLikeCount(data.cell(column)); });
+}
+
 bool IsExportHeader(const SampleRow& row) {
   return std::ranges::all_of(kCsvColumns,
                              [&row](const char* name) { return Titled(row, name).size() == 1; });

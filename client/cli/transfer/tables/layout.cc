@@ -60,6 +60,18 @@ absl::StatusOr<Dialect> FindDialect(LineReader& lines, const Layout& layout, Rem
   return FindTabDialect(lines, remarks);
 }
 
+const SampleRow* FindNamedHeader(const Sample& sample, const TableOptions& options) {
+  const SampleRow* first = nullptr;
+  for (auto row = sample.begin(); row != sample.end(); ++row) {
+    if (first != nullptr && row->looks_like_data()) break;
+    if (!NamesColumns(*row, options)) continue;
+    const auto data = std::ranges::find_if(row + 1, sample.end(), &SampleRow::looks_like_data);
+    if (data != sample.end() && NamesCountsOf(*row, *data)) return &*row;
+    if (first == nullptr) first = &*row;
+  }
+  return first;
+}
+
 // A header of unknown names is the first row of words in the block just above the data. One with a
 // digit may as well be a bad row.
 const SampleRow* FindUnknownHeader(const Sample& sample) {
@@ -91,9 +103,8 @@ absl::Status CheckTitle(std::span<const SampleRow> title, const Layout& layout) 
 
 absl::Status FindRows(const Sample& sample, const TableOptions& options, Layout& layout,
                       Remarks& remarks) {
-  const auto named = std::ranges::find_if(
-      sample, [&](const SampleRow& row) { return NamesColumns(row, options); });
-  const SampleRow* header = named != sample.end() ? &*named : FindUnknownHeader(sample);
+  const SampleRow* named = FindNamedHeader(sample, options);
+  const SampleRow* header = named != nullptr ? named : FindUnknownHeader(sample);
   if (header == nullptr) {
     if (sample.front().width() >= 2) return ChooseColumns(nullptr, sample, options, layout);
     return LineError(sample.front().line,
@@ -112,7 +123,7 @@ absl::Status FindRows(const Sample& sample, const TableOptions& options, Layout&
       layout.lines_above_rows += std::ranges::count(name, '\n');
     }
   }
-  if (named == sample.end() || header->filled_cells() > (layout.is_export() ? 3 : 2)) {
+  if (named == nullptr || header->filled_cells() > (layout.is_export() ? 3 : 2)) {
     remarks.push_back(fmt::format("took line {} as the header, with keys in {} and counts in {}",
                                   header->line, Quoted(header->cell(layout.key_column)),
                                   Quoted(header->cell(layout.count_column))));
