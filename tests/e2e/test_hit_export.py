@@ -172,3 +172,9 @@ def test_a_terminal_gets_progress(source, target, scratch):
     assert "Exporting [" in source.on_terminal("export", "-o", scratch / "a.csv")
     shown = target.on_terminal("import", scratch / "a.csv")
     assert "Importing [" in shown and shown.endswith("\r\x1b[KImported 2 keys.\n")
+
+
+def test_a_value_too_large_for_the_daemon_is_found_first(source, start_daemon):
+    set_all(source, {"a": 1, "big": "x" * (3 << 20)})
+    small = Mover(start_daemon("--memory", "128MiB"))
+    assert 'line 3: "big" holds over 2' in small.refuses(source("export", "--json"))

@@ -4,13 +4,9 @@
 #include <absl/strings/str_split.h>
 #include <absl/time/clock.h>
 #include <fmt/core.h>
-#include <sys/socket.h>
-#include <sys/stat.h>
-#include <sys/un.h>
 #include <xxhash.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <vector>
 
 #include "client/cli/transfer/row_spool.h"
@@ -47,32 +43,17 @@ absl::StatusOr<std::string> JobName(Client& client, const SourceIdentity& source
   return name;
 }
 
-// Two runs at once would overwrite each other's note. An abstract socket's name is a lock that
-// needs no folder, and goes with its process.
-absl::StatusOr<File> Lock(const Client& client, const std::string& name) {
-  struct stat daemon = {};
-  stat(client.socket().c_str(), &daemon);
-  absl::StatusOr<File> lock = File::Adopt(socket(AF_UNIX, SOCK_STREAM, 0), "the import's lock");
-  if (!lock.ok()) return lock;
-  sockaddr_un address = {.sun_family = AF_UNIX};
-  fmt::format("hit-import {:x} {:x} {}", daemon.st_dev, daemon.st_ino, name)
-      .copy(address.sun_path + 1, sizeof address.sun_path - 1);
-  if (bind(lock->fd(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0) {
-    return lock;
-  }
-  if (errno != EADDRINUSE) return lock->Failure("take");
-  return absl::AbortedError("another hit is running this same import; wait for it to end");
-}
-
 }  // namespace
 
 absl::StatusOr<AddJob> AddJob::Open(Client& client, const SourceIdentity& source, int database,
                                     bool again) {
   const absl::StatusOr<std::string> name = JobName(client, source, database);
   if (!name.ok()) return name.status();
-  absl::StatusOr<File> lock = Lock(client, *name);
-  if (!lock.ok()) return lock.status();
-  AddJob job(client, *name, *std::move(lock));
+  // Two runs at once would overwrite each other's note.
+  const absl::StatusOr<bool> held = client.Hold(kCountNote + *name);
+  if (!held.ok()) return held.status();
+  if (!*held) return absl::AbortedError("another hit is running this same import; wait for it");
+  AddJob job(client, *name);
   if (absl::Status loaded = job.Load(again); !loaded.ok()) return loaded;
   return job;
 }

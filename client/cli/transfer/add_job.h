@@ -8,7 +8,6 @@
 #include <span>
 #include <string>
 
-#include "client/cli/transfer/file.h"
 #include "client/cli/transfer/intake.h"
 #include "client/cli/transfer/row.h"
 #include "hitd/client.h"
@@ -37,14 +36,12 @@ class AddJob {
   std::optional<absl::Time> finished_at() const { return finished_at_; }
 
  private:
-  AddJob(Client& client, std::string name, File lock)
-      : client_(client), name_(std::move(name)), lock_(std::move(lock)) {}
+  AddJob(Client& client, std::string name) : client_(client), name_(std::move(name)) {}
 
   absl::Status Load(bool again);
 
   Client& client_;
   std::string name_;
-  File lock_;
   int64_t position_ = 0;
   std::optional<std::string> last_key_;
   std::optional<std::string> resumes_after_;

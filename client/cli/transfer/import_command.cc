@@ -82,10 +82,9 @@ class Importer {
   }
 
   absl::Status Check() {
-    const absl::StatusOr<ServerInfo> info = client_.Info();
-    if (!info.ok()) return info.status();
-    const bool may_conflict =
-        request_.mode != ImportMode::kReplace && info->KeyCount(invocation_.database) > 0;
+    const absl::StatusOr<int64_t> held_keys = client_.CountKeys();
+    if (!held_keys.ok()) return held_keys.status();
+    const bool may_conflict = request_.mode != ImportMode::kReplace && *held_keys > 0;
     Findings conflicts;
     absl::Status status = ForEachGroup("Checking", [&](std::span<const Row> rows) {
       return may_conflict ? FindConflicts(client_, request_.mode, rows, conflicts)

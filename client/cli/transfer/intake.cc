@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <xxhash.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "client/cli/transfer/json_lines.h"
@@ -21,6 +22,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr uint64_t kRowsPerProgress = 1024;
+constexpr char kValueLimitSetting[] = "proto-max-bulk-len";
 
 class Intake {
  public:
@@ -29,6 +31,9 @@ class Intake {
       : request_(request), client_(client), database_(database), spool_(spool), remarks_(remarks) {}
 
   absl::StatusOr<SourceIdentity> Run() {
+    auto settings = client_.Config(kValueLimitSetting);
+    if (!settings.ok()) return settings.status();
+    max_value_bytes_ = ParsePlainInteger((*settings)[kValueLimitSetting]).value_or(kMaxValueBytes);
     absl::StatusOr<SourceIdentity> identity;
     if (request_.path) identity = ReadFile(*request_.path);
     if (request_.sized_file) identity = ReadSize(*request_.sized_file);
@@ -89,11 +94,15 @@ class Intake {
 
   absl::Status Take(Row row) {
     if (!row.key.starts_with(request_.prefix)) return absl::OkStatus();
+    if (request_.history == HistoryChoice::kDrop) row.history = {};
     if (row.key.size() > RequestBudget::kMaxKeyBytes) {
       return LineError(row.line, fmt::format("the key {} is over 16 KiB", Quoted(row.key)));
     }
-    if (row.bytes.size() > kMaxValueBytes) return LineError(row.line, "the value is over 16 MiB");
-    if (request_.history == HistoryChoice::kDrop) row.history = {};
+    if (std::max(row.bytes.size(), row.history.size()) > max_value_bytes_) {
+      return LineError(row.line,
+                       fmt::format("{} holds over {}, the most that hitd takes with its --memory",
+                                   Quoted(row.key), FormatBytes(max_value_bytes_)));
+    }
     if (!row.history.empty()) {
       if (absl::Status fits = CheckHistory(row); !fits.ok()) return fits;
     }
@@ -148,6 +157,7 @@ class Intake {
   RowSpool& spool_;
   Remarks& remarks_;
   const int64_t now_ms_ = absl::ToUnixMillis(absl::Now());
+  size_t max_value_bytes_ = 0;
   absl::uint128 digest_ = 0;
   int64_t expired_ = 0;
   std::string source_zone_;
