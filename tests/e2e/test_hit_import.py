@@ -77,7 +77,8 @@ def test_a_finished_add_is_not_added_twice_however_the_file_is_saved(hit):
     (b"HIT.IMPORT", 2, False), (b"HIT.IMPORT", 2, True), (b"HIT.SETNOTE", 4, False)])
 def test_an_interrupted_add_resumes_after_a_crash(hit, daemon, command, nth, delivers):
     with Relay(daemon, command, nth, delivers) as cut_off:
-        assert b"resumes" in cut_off.failing("import", "-", "--add", stdin=table(THREE_BATCHES)).stderr
+        done = cut_off.failing("import", "-", "--add", stdin=table(THREE_BATCHES))
+    assert b"resumes" in done.stderr
     daemon.kill()
     daemon.start()
     assert "resumed after" in hit.takes(table(dict(reversed(THREE_BATCHES.items()))), "--add")
@@ -172,7 +173,9 @@ def test_an_add_from_redis_resumes_although_redis_has_moved(hit, daemon, redis):
     early = hit.contents()
     assert 0 < len(early) < len(THREE_BATCHES)
     gone = list(early)[::2]
-    redis.pipeline(("MSET", *(word for key in THREE_BATCHES for word in (key, 100))), ("DEL", *gone))
+    redis.pipeline(("MSET", *(word for key in THREE_BATCHES for word in (key, 100))),
+                   ("DEL", *gone))
     hit.succeeding("import", "--add", "--from-redis", f"127.0.0.1:{redis.port}")
     assert hit.contents() == dict.fromkeys(THREE_BATCHES, 100) | early
-    assert b"already added" in hit.succeeding("import", "--add", "--from-redis", redis.socket).stderr
+    again = hit.succeeding("import", "--add", "--from-redis", redis.socket)
+    assert b"already added" in again.stderr
