@@ -68,7 +68,7 @@ TEST(HistoryViewTest, TheRepeatedHourShowsTwiceUnderTwoNames) {
                        "  03:00        4  █████████\n"
                        "\n"
                        "sum 5   mean 1.2/hour\n"
-                       "peak 4\n"));
+                       "peak 4   low -2\n"));
 }
 
 TEST(HistoryViewTest, ALongDaySaysSo) {

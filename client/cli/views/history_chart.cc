@@ -68,9 +68,11 @@ std::vector<std::string> Summary(std::span<const HistoryPoint> buckets, Resoluti
   if (known == 0) return {"sum unknown"};
   if (known == 1 || (sum == 0 && peak == 0)) return {"sum " + FormatCount(sum)};
   const double mean = static_cast<double>(sum) / static_cast<double>(known);
-  return {"sum " + FormatCount(sum),
-          fmt::format("mean {}/{}", FormatRate(mean), ResolutionName(by)),
-          "peak " + FormatCount(peak)};
+  std::vector<std::string> phrases = {
+      "sum " + FormatCount(sum), fmt::format("mean {}/{}", FormatRate(mean), ResolutionName(by)),
+      "peak " + FormatCount(peak)};
+  if (low < 0) phrases.push_back("low " + FormatCount(low));
+  return phrases;
 }
 
 class Chart {
