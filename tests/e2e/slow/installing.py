@@ -12,7 +12,7 @@ from probes import output_of
 
 SOURCE = Path(__file__).resolve().parents[3]
 BUILD = Path(program("hitd")).parents[1]
-PROGRAMS = sorted(path.name for path in BUILD.glob("bin/hit*"))
+PROGRAMS = sorted({path.name for path in BUILD.glob("bin/hit*")} - {"hit-bench-counter"})
 
 
 @contextmanager

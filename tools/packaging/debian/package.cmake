@@ -33,7 +33,7 @@ set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_LIBRARY_DESCRIPTION
 "This package has the C++ client of hitd: a static library, its headers, and
 files for CMake and pkg-config.")
-set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS "libabsl-dev, libfmt-dev, libhiredis-dev")
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS "libabsl-dev, libhiredis-dev, pkgconf | pkg-config")
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SUGGESTS hitd)
 
 include(CPack)
