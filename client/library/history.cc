@@ -10,7 +10,8 @@
 
 #include "client/library/numbers.h"
 
-namespace hitd::inline api {
+namespace hitd {
+inline namespace api {
 namespace {
 
 constexpr std::array<std::string_view, 3> kResolutionNames = {"minute", "hour", "day"};
@@ -75,4 +76,5 @@ std::string FormatBucketCounts(std::span<const BucketCount> buckets) {
   return text;
 }
 
-}  // namespace hitd::inline api
+}  // namespace api
+}  // namespace hitd

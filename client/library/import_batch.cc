@@ -5,7 +5,8 @@
 #include "hitd/import.h"
 #include "hitd/request_budget.h"
 
-namespace hitd::inline api {
+namespace hitd {
+inline namespace api {
 namespace {
 
 using wire::AppendArgument;
@@ -100,4 +101,5 @@ void ImportBatch::SwitchToDetailed() {
   detailed_ = true;
 }
 
-}  // namespace hitd::inline api
+}  // namespace api
+}  // namespace hitd

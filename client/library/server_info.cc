@@ -4,7 +4,8 @@
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
-namespace hitd::inline api {
+namespace hitd {
+inline namespace api {
 
 ServerInfo::ServerInfo(std::string_view reply) {
   for (const absl::string_view line : absl::StrSplit(std::string(reply), "\r\n")) {
@@ -39,4 +40,5 @@ int64_t ServerInfo::KeyCount(int database) const {
   return 0;  // An empty database has no line.
 }
 
-}  // namespace hitd::inline api
+}  // namespace api
+}  // namespace hitd

@@ -9,7 +9,8 @@
 #include "client/library/buffered/shipper.h"
 #include "client/location/socket_location.h"
 
-namespace hitd::inline api {
+namespace hitd {
+inline namespace api {
 namespace {
 
 using buffered::Shipper;
@@ -60,4 +61,5 @@ absl::Status BufferedCounter::Flush(std::optional<std::chrono::milliseconds> tim
 
 BufferedCounterStats BufferedCounter::Stats() { return shipper().Stats(); }
 
-}  // namespace hitd::inline api
+}  // namespace api
+}  // namespace hitd

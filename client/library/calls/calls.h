@@ -7,7 +7,8 @@
 #include "client/library/request.h"
 #include "hitd/client.h"
 
-namespace hitd::inline api {
+namespace hitd {
+inline namespace api {
 
 using wire::Acknowledged;
 using wire::Decode;
@@ -43,4 +44,5 @@ absl::StatusOr<std::vector<std::invoke_result_t<Decoder, Field>>> AskOfEach(
   return results;
 }
 
-}  // namespace hitd::inline api
+}  // namespace api
+}  // namespace hitd

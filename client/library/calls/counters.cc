@@ -5,7 +5,8 @@
 
 #include "client/library/calls/calls.h"
 
-namespace hitd::inline api {
+namespace hitd {
+inline namespace api {
 namespace {
 
 void AddNumber(Request& request, std::string_view word, int64_t number) {
@@ -136,4 +137,5 @@ absl::StatusOr<AttemptReply> Client::Attempt(std::span<const ActionLimit> limits
                 DecodeAttempt);
 }
 
-}  // namespace hitd::inline api
+}  // namespace api
+}  // namespace hitd

@@ -2,7 +2,8 @@
 
 #include "client/library/calls/calls.h"
 
-namespace hitd::inline api {
+namespace hitd {
+inline namespace api {
 
 Request ExpireRequest(std::string_view key, const Expiry& expiry, ExpireIf condition) {
   const auto* time = std::get_if<UnixTime>(&expiry);
@@ -39,4 +40,5 @@ absl::StatusOr<std::optional<UnixTime>> Client::ExpiryTime(std::string_view key)
                 });
 }
 
-}  // namespace hitd::inline api
+}  // namespace api
+}  // namespace hitd

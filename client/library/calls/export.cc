@@ -5,7 +5,8 @@
 #include "client/library/calls/calls.h"
 #include "client/library/page_stream.h"
 
-namespace hitd::inline api {
+namespace hitd {
+inline namespace api {
 namespace {
 
 constexpr size_t kPlainRowFields = 2;
@@ -81,4 +82,5 @@ absl::StatusOr<bool> Client::Hold(std::string_view name) {
   return held;
 }
 
-}  // namespace hitd::inline api
+}  // namespace api
+}  // namespace hitd

@@ -2,7 +2,8 @@
 
 #include "client/library/calls/calls.h"
 
-namespace hitd::inline api {
+namespace hitd {
+inline namespace api {
 namespace {
 
 RankedKey DecodeRankedKey(Field pair) { return {pair[0].Text(), pair[1].Count()}; }
@@ -84,4 +85,5 @@ absl::StatusOr<std::string> Client::Zone() {
   return Decode(channel_->Ask(Request("HIT.ZONE")), wire::AsText);
 }
 
-}  // namespace hitd::inline api
+}  // namespace api
+}  // namespace hitd

@@ -10,7 +10,8 @@
 
 #include "client/library/calls/calls.h"
 
-namespace hitd::inline api {
+namespace hitd {
+inline namespace api {
 namespace {
 
 constexpr std::array<std::string_view, 3> kModeWords = {"NEW", "REPLACE", "ADD"};
@@ -75,9 +76,10 @@ absl::Status Client::SetNotes(std::span<const KeyValue> notes) {
   requests.reserve(notes.size());
   for (const auto& [name, value] : notes)
     requests.emplace_back("HIT.SETNOTE", Request::Key{name}, value);
-  const absl::Status status = channel_->ExchangeMany(requests).status();
+  absl::Status status = channel_->ExchangeMany(requests).status();
   if (status.ok() || absl::IsInvalidArgument(status)) return status;
   return absl::UnknownError(absl::StrCat("some notes may be stored: ", status.message()));
 }
 
-}  // namespace hitd::inline api
+}  // namespace api
+}  // namespace hitd

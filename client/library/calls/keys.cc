@@ -2,7 +2,8 @@
 
 #include "client/library/calls/calls.h"
 
-namespace hitd::inline api {
+namespace hitd {
+inline namespace api {
 namespace {
 
 using Keys = std::span<const std::string>;
@@ -98,4 +99,5 @@ absl::Status Client::EraseAllDatabases() {
   return Acknowledged(channel_->Change(Request("FLUSHALL"), once_.get()));
 }
 
-}  // namespace hitd::inline api
+}  // namespace api
+}  // namespace hitd

@@ -5,7 +5,8 @@
 #include "client/library/calls/calls.h"
 #include "client/location/socket_location.h"
 
-namespace hitd::inline api {
+namespace hitd {
+inline namespace api {
 
 absl::StatusOr<Client> Client::Connect(const ClientOptions& options) {
   auto channel = wire::Channel::Connect(SocketCandidates(options.socket), options);
@@ -71,4 +72,5 @@ absl::StatusOr<std::string> Client::Call(std::string_view command,
 
 const std::filesystem::path& Client::socket() const { return channel_->connection().socket(); }
 
-}  // namespace hitd::inline api
+}  // namespace api
+}  // namespace hitd

@@ -23,7 +23,8 @@ struct QueuedCalls {
 
 }  // namespace hitd::wire
 
-namespace hitd::inline api {
+namespace hitd {
+inline namespace api {
 namespace {
 
 // EXEC only says that some call was refused as it was queued. That call's own reply says why.
@@ -120,4 +121,5 @@ absl::StatusOr<bool> Client::Commit(const Transaction& transaction) {
   });
 }
 
-}  // namespace hitd::inline api
+}  // namespace api
+}  // namespace hitd

@@ -5,7 +5,8 @@
 
 #include "client/library/calls/calls.h"
 
-namespace hitd::inline api {
+namespace hitd {
+inline namespace api {
 namespace {
 
 using Keys = std::span<const std::string>;
@@ -127,4 +128,5 @@ absl::StatusOr<int64_t> Client::Length(std::string_view key) {
   return Decode(channel_->Ask(Request("STRLEN", Request::Key{key})), wire::AsInteger);
 }
 
-}  // namespace hitd::inline api
+}  // namespace api
+}  // namespace hitd

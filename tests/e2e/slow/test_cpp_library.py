@@ -88,7 +88,8 @@ def test_pkg_config(prefix, tmp_path, daemon):
 
     flags = shlex.split(shell("pkg-config", "--libs", "hitd", env=environment))
     shell("c++", "-shared", "-o", tmp_path / "plugin.so", "-Wl,--no-undefined",
-          "-Wl,--whole-archive", *prefix.rglob("libhitd_client.a"), "-Wl,--no-whole-archive", *flags)
+          "-Wl,--whole-archive", *prefix.rglob("libhitd_client.a"), "-Wl,--no-whole-archive",
+          *flags)
 
 
 def test_fetch_content(repository, tmp_path, daemon):

@@ -16,7 +16,8 @@ namespace hitd::buffered {
 class Shipper;
 }  // namespace hitd::buffered
 
-namespace hitd::inline api {
+namespace hitd {
+inline namespace api {
 
 // A key's sum that Add had accepted, and that the counter has given up.
 struct LostCount {
@@ -83,4 +84,5 @@ class BufferedCounter {
   std::atomic<buffered::Shipper*> shipper_;  // Owned, unless it is a parent process's.
 };
 
-}  // namespace hitd::inline api
+}  // namespace api
+}  // namespace hitd

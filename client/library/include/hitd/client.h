@@ -28,7 +28,9 @@ class Channel;
 struct OnceId;
 }  // namespace hitd::wire
 
-namespace hitd::inline api {
+// The inline namespace keeps these names apart from the daemon's, in a program that links both.
+namespace hitd {
+inline namespace api {
 
 // A blocking connection to hitd, for one thread at a time.
 //
@@ -259,4 +261,5 @@ class Client {
   std::unique_ptr<const wire::OnceId> once_;  // Null but for a client that Once made.
 };
 
-}  // namespace hitd::inline api
+}  // namespace api
+}  // namespace hitd

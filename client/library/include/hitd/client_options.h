@@ -4,7 +4,8 @@
 #include <filesystem>
 #include <optional>
 
-namespace hitd::inline api {
+namespace hitd {
+inline namespace api {
 
 struct ClientOptions {
   // Empty means $HITD_SOCKET, else the user's socket, else the system's.
@@ -18,4 +19,5 @@ struct ClientOptions {
   std::chrono::milliseconds retry_for{0};
 };
 
-}  // namespace hitd::inline api
+}  // namespace api
+}  // namespace hitd

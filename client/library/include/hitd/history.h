@@ -12,7 +12,8 @@
 #include <string_view>
 #include <vector>
 
-namespace hitd::inline api {
+namespace hitd {
+inline namespace api {
 
 // Sums of 64-bit totals need more than 64 bits.
 using WideCount = absl::int128;
@@ -88,4 +89,5 @@ absl::StatusOr<std::vector<BucketCount>> ParseBucketCounts(std::string_view text
 // `buckets` must be in that order.
 std::string FormatBucketCounts(std::span<const BucketCount> buckets);
 
-}  // namespace hitd::inline api
+}  // namespace api
+}  // namespace hitd

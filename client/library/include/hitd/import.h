@@ -19,7 +19,8 @@ class Channel;
 struct Ticket;
 }  // namespace hitd::wire
 
-namespace hitd::inline api {
+namespace hitd {
+inline namespace api {
 
 enum class ImportMode {
   kNew,      // A key that holds another value is a conflict.
@@ -100,4 +101,5 @@ class PendingImport {
   int64_t position_;
 };
 
-}  // namespace hitd::inline api
+}  // namespace api
+}  // namespace hitd

@@ -10,7 +10,8 @@
 #include <variant>
 #include <vector>
 
-namespace hitd::inline api {
+namespace hitd {
+inline namespace api {
 
 template <typename Number>
 struct BoundedAddOptions {
@@ -103,4 +104,5 @@ struct AttemptReply {
   std::chrono::milliseconds retry_after{0};
 };
 
-}  // namespace hitd::inline api
+}  // namespace api
+}  // namespace hitd

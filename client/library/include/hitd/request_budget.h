@@ -3,7 +3,8 @@
 #include <cstddef>
 #include <string_view>
 
-namespace hitd::inline api {
+namespace hitd {
+inline namespace api {
 
 // Tells when a request of many keys has reached the size that every hitd accepts, however it is
 // configured. An unused budget has room for any key of up to kMaxKeyBytes.
@@ -35,4 +36,5 @@ class RequestBudget {
   size_t bytes_left_ = kMaxBytes - kHeadBytes;
 };
 
-}  // namespace hitd::inline api
+}  // namespace api
+}  // namespace hitd

@@ -17,7 +17,8 @@ namespace hitd::wire {
 class PageStream;
 }  // namespace hitd::wire
 
-namespace hitd::inline api {
+namespace hitd {
+inline namespace api {
 
 // A key with all that belongs to it, as it is exported and imported.
 struct KeyRow {
@@ -75,4 +76,5 @@ struct ChangeSnapshot {
   RowPages<ChangedCounter> pages;
 };
 
-}  // namespace hitd::inline api
+}  // namespace api
+}  // namespace hitd

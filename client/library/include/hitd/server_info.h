@@ -7,7 +7,8 @@
 #include <string>
 #include <string_view>
 
-namespace hitd::inline api {
+namespace hitd {
+inline namespace api {
 
 // The fields of a reply to INFO.
 class ServerInfo {
@@ -30,4 +31,5 @@ class ServerInfo {
   std::map<std::string, std::string, std::less<>> fields_;
 };
 
-}  // namespace hitd::inline api
+}  // namespace api
+}  // namespace hitd

@@ -16,7 +16,8 @@ namespace hitd::wire {
 struct QueuedCalls;
 }  // namespace hitd::wire
 
-namespace hitd::inline api {
+namespace hitd {
+inline namespace api {
 
 // Calls for Client::Commit to run as one step. Each means what Client's of that name does.
 class Transaction {
@@ -48,4 +49,5 @@ class Transaction {
   std::unique_ptr<wire::QueuedCalls> calls_;
 };
 
-}  // namespace hitd::inline api
+}  // namespace api
+}  // namespace hitd
