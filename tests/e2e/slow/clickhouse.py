@@ -1,12 +1,16 @@
-"""Debian's ClickHouse server on loopback, alone or as the shards of a cluster."""
+"""ClickHouse on loopback: Debian's server as the shards of a cluster, and a current release."""
 
+import contextlib
+import shutil
 import socket
 import subprocess
 import urllib.error
 import urllib.request
+from pathlib import Path
 
 from harness import PATIENCE_S, wait_until
 from peers import CACHE
+from probes import output_of
 
 PASSWORD = "correct horse:battery"
 
@@ -30,6 +34,24 @@ USERS = f"""<yandex>
     <shipper><password>{PASSWORD}</password>{ACCESS}</shipper>
   </users>
 </yandex>"""
+
+
+def post(url, body, headers=None):
+    """Returns the status and the reply."""
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    request = urllib.request.Request(url, body, headers or {})
+    try:
+        with opener.open(request, timeout=PATIENCE_S) as reply:
+            return reply.status, reply.read()
+    except urllib.error.HTTPError as error:
+        return error.code, error.read()
+
+
+def sql(url, statement):
+    """Returns the rows, as lists of text."""
+    status, reply = post(url, statement.encode())
+    assert status == 200, reply
+    return [line.split("\t") for line in reply.decode(errors="replace").splitlines()]
 
 
 def reserve_port():
@@ -66,19 +88,9 @@ class Server:
 
     def answers(self):
         try:
-            return self.sql("SELECT 1") == [["1"]]
+            return sql(self.url, "SELECT 1") == [["1"]]
         except OSError:
             return False
-
-    def sql(self, statement):
-        """Returns the rows, as lists of text."""
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        try:
-            with opener.open(self.url, statement.encode(), PATIENCE_S) as reply:
-                lines = reply.read().decode(errors="replace").splitlines()
-        except urllib.error.HTTPError as error:
-            raise AssertionError(error.read().decode(errors="replace")) from None
-        return [line.split("\t") for line in lines]
 
     def kill(self):
         self.process.kill()
@@ -107,3 +119,22 @@ class Cluster:
                 shard.kill()
             for holder in shard.holders:
                 holder.close()
+
+
+@contextlib.contextmanager
+def current_clickhouse(folder):
+    """Fetches ClickHouse's embedded build, and yields the URL that serves it."""
+    folder = shutil.copytree(Path(__file__).parent / "chdb", folder / "chdb")
+    output_of("npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline",
+              cwd=folder, timeout=400)
+    with reserve_port() as holder:
+        # The engine listens nowhere. It takes a shard with its own port for itself.
+        port = holder.getsockname()[1]
+        (folder / "config.xml").write_text(
+            f"<clickhouse><tcp_port>{port}</tcp_port>"
+            f"<remote_servers><game>{SHARD.format(port)}</game></remote_servers></clickhouse>")
+        with subprocess.Popen(["node", "serve.cjs"], cwd=folder, stdout=subprocess.PIPE) as process:
+            try:
+                yield f"http://127.0.0.1:{int(process.stdout.readline())}"
+            finally:
+                process.kill()
