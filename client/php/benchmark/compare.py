@@ -144,10 +144,11 @@ def measure_first_call(servers, options):
 
 
 def measure_requests(servers, options):
+    work = f"&work={options.work}" if options.work else ""
     rates = {way: [] for way in options.ways}
     for way in in_turns(options.ways, options.rounds):
         report = output_of("wrk", "-t1", f"-c{CONNECTIONS}", f"-d{options.seconds}s",
-                           f"http://127.0.0.1:{servers.port}/shop?way={way}")
+                           f"http://127.0.0.1:{servers.port}/shop?way={way}{work}")
         if "Non-2xx" in report or "Socket errors" in report:
             sys.exit(f"requests failed with {way}:\n{report}")
         rates[way].append(float(re.search(r"Requests/sec:\s*(\S+)", report)[1]))
@@ -166,6 +167,8 @@ def main():
                         help="what `requests` compares with no counting")
     parser.add_argument("--rounds", type=int, default=11)
     parser.add_argument("--seconds", type=int, default=1, help="the length of each run of wrk")
+    parser.add_argument("--work", type=int, default=0, metavar="KIB",
+                        help="makes each of wrk's requests also hash this much")
     parser.add_argument("--mysql-extensions", required=True, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.rounds < 1 or options.seconds < 1:

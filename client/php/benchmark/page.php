@@ -11,6 +11,11 @@ $key = "api:$endpoint";
 $way = $_GET['way'];
 $peers = get_cfg_var('benchmark.folder');
 
+// /shop does next to nothing. This stands for a page's own work.
+if (isset($_GET['work'])) {
+    hash('sha256', str_repeat('.', 1024 * (int) $_GET['work']));
+}
+
 $start = hrtime(true);
 if ($way === 'hitd') {
     require __DIR__ . '/../autoload.php';

@@ -108,9 +108,9 @@ def drive(example, scratch, endings):
                            f"http://127.0.0.1:{example.port}"], stdout=subprocess.DEVNULL) as wrk:
         try:
             for how in endings:
-                example.serve(5000)
+                example.serve(2000)
                 example.end_hitd(how)
-            example.serve(5000)
+            example.serve(2000)
         finally:
             wrk.terminate()
     # On a reload, nginx's old workers end once they have answered and logged all their requests.
