@@ -67,8 +67,10 @@ std::string_view UnescapeCsvKey(std::string_view cell, std::string& storage) {
 
 std::optional<int64_t> ParseCsvExpiry(std::string_view cell) {
   if (cell.empty()) return 0;
+  std::string text(cell);
+  std::ranges::replace(text, ' ', 'T');
   absl::Time time;
-  if (!absl::ParseTime(absl::RFC3339_full, {cell.data(), cell.size()}, &time, nullptr)) {
+  if (!absl::ParseTime(absl::RFC3339_full, text, &time, nullptr)) {
     return std::nullopt;
   }
   return std::max<int64_t>(absl::ToUnixMillis(time), 1);

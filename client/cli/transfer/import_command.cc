@@ -45,8 +45,9 @@ class Importer {
     if (!source.ok() || !adds() || spool_.size() == 0) return source.status();
     absl::StatusOr<AddJob> job =
         AddJob::Open(client_, *source, invocation_.database, request_.again);
-    if (job.ok()) job_.emplace(*std::move(job));
-    return job.status();
+    if (!job.ok()) return job.status();
+    job_.emplace(*std::move(job));
+    return absl::OkStatus();
   }
 
   // Visits the rows that are still to be applied, each key once.

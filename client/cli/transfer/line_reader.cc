@@ -86,8 +86,9 @@ absl::Status LineReader::Begin() {
   Rewind();
   if (encoding_.empty() || encoding_ == "bytes") return absl::OkStatus();
   absl::StatusOr<Decoder> decoder = Decoder::Open(encoding_);
-  if (decoder.ok()) decoder_ = *std::move(decoder);
-  return decoder.status();
+  if (!decoder.ok()) return decoder.status();
+  decoder_ = *std::move(decoder);
+  return absl::OkStatus();
 }
 
 void LineReader::Rewind() {

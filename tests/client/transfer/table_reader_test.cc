@@ -63,6 +63,7 @@ TEST(TableReader, ReadsTheSameTableHoweverItWasSaved) {
 
 TEST(TableReader, KeepsKeysExact) {
   EXPECT_EQ(Read("user,plays\n007,1\n12,2\n"), "007=1 12=2");
+  EXPECT_EQ(Read("Key,Total,Expires At\n\\x41,1,\nb,2,\ntotal,3,\n"), "A=1 b=2 total=3");
   EXPECT_EQ(Read("count,id\n1,7\n"), "7=1");
   EXPECT_EQ(Read("a,b;c\t1\n"), "a,b;c=1");
   EXPECT_EQ(Read("\" a\"\"b\r\nc\",1\n5\" disk,2\n"), " a\"b\r\nc=1 5\" disk=2");
@@ -87,6 +88,9 @@ TEST(TableReader, NamesTheLineOfWhatIsWrongOrUnclear) {
       {"a,1\nb,12 34\n", "line 2: the count \"12 34\" has its digits"},
       {"a,1\nb,9223372036854775808\n", "line 2: the count \"9223372036854775808\" does not fit"},
       {"a,1\nb,1,234\n", "line 2: it has 3 columns"},
+      {"a,n/a\nb,1\nc,2\n", "line 1: the count"},
+      {"a,about 5\nb,1\nc,2\n", "--skip-lines 1"},
+      {"key,total,expires_at\na,1,\nb,2,\nTotal,3,\n", "line 4: \"Total\" is the sum"},
       {"a,12x\nb,1\n", "line 1: the count"},
       {"url,plays\na,oops\nb,1\n", "line 2: the count"},
       {"a\nb,1\n", "line 1: \"a\" is not a key and a count"},

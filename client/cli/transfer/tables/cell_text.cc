@@ -11,7 +11,7 @@ constexpr int kLettersInForeignRun = 3;
 
 bool HasForeignRun(std::string_view cell) {
   const auto is_high = [](unsigned char byte, int) { return byte >= 0x80; };
-  return !std::ranges::search_n(cell, kLettersInForeignRun, 0, is_high).empty();
+  return std::search_n(cell.begin(), cell.end(), kLettersInForeignRun, 0, is_high) != cell.end();
 }
 
 absl::Status NotUtf8(uint64_t line, std::string_view what) {

@@ -45,10 +45,16 @@ Columns Named(const SampleRow* header, const Columns& among, Names names) {
   });
 }
 
+// A spreadsheet's user may have made "Expires At" of expires_at.
+std::string Simplified(std::string_view title) {
+  std::string text = absl::AsciiStrToLower(std::string(title));
+  std::ranges::replace(text, ' ', '_');
+  return text;
+}
+
 Columns Titled(const SampleRow& header, const std::string& title) {
   return Where(AllOf(header.width()), [&](size_t column) {
-    return !title.empty() &&
-           absl::AsciiStrToLower(std::string(header.cell(column))) == absl::AsciiStrToLower(title);
+    return !title.empty() && Simplified(header.cell(column)) == Simplified(title);
   });
 }
 

@@ -1,8 +1,10 @@
 #include "client/cli/transfer/tables/layout.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <span>
 
 #include "client/cli/transfer/tables/columns.h"
@@ -16,6 +18,8 @@ using Sample = std::vector<SampleRow>;
 
 // Rarest in keys and counts first, since the first wins a tie.
 constexpr std::string_view kDelimiters = "\t;,|";
+constexpr auto kMissingCounts = std::to_array<std::string_view>(
+    {"n/a", "na", "nan", "inf", "infinity", "none", "nil", "null", "unknown", "error", "–", "—"});
 
 // Excel's way to name the delimiter is a first line such as sep=;
 std::optional<char> ReadSepLine(LineReader& lines) {
@@ -72,8 +76,18 @@ const SampleRow* FindNamedHeader(const Sample& sample, const TableOptions& optio
   return first;
 }
 
-// A header of unknown names is the first row of words in the block just above the data. One with a
-// digit may as well be a bad row.
+// Whether a cell above counts is their name, rather than a count gone wrong.
+bool CanNameCounts(std::string_view cell) {
+  constexpr std::string_view kFullWidthStart = "\xef\xbc";
+  const std::string word = absl::AsciiStrToLower(std::string(cell));
+  if (word.starts_with(kFullWidthStart)) return false;
+  const bool starts_with_letter = absl::ascii_isalpha(word[0]) || !IsAscii(word.substr(0, 1));
+  const size_t digit = word.find_first_of("0123456789");
+  const bool has_number = digit != std::string::npos && digit > 0 && word[digit - 1] == ' ';
+  return starts_with_letter && !has_number && std::ranges::count(kMissingCounts, word) == 0;
+}
+
+// A header of unknown names is the first row of words in the block just above the data.
 const SampleRow* FindUnknownHeader(const Sample& sample) {
   const auto data = std::ranges::find_if(sample, &SampleRow::looks_like_data);
   if (data == sample.begin() || data == sample.end()) return nullptr;
@@ -84,7 +98,8 @@ const SampleRow* FindUnknownHeader(const Sample& sample) {
   }
   for (size_t column = 0; column < header->width(); ++column) {
     const bool heads_counts = LooksLikeCount(data->cell(column));
-    if (heads_counts && header->cell(column).find_first_of("0123456789$-") < 2) return nullptr;
+    if (heads_counts && !header->cell(column).empty() && !CanNameCounts(header->cell(column)))
+      return nullptr;
   }
   return header->filled_cells() >= 2 ? &*header : nullptr;
 }

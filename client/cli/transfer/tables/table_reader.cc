@@ -34,6 +34,13 @@ std::string_view CellAt(Cells cells, size_t column) {
   return column < cells.size() ? cells[column] : "";
 }
 
+// For a fault in the first row.
+absl::Status WithHint(const absl::Status& fault, uint64_t line) {
+  return absl::Status(fault.code(),
+                      fmt::format("{}\nIf the rows begin below it, say --skip-lines {}.",
+                                  std::string(fault.message()), line));
+}
+
 class TableReader {
  public:
   TableReader(LineReader& lines, const Layout& layout, const TableOptions& options, RowSink sink,
@@ -51,7 +58,8 @@ class TableReader {
     while (records.Next()) {
       // Files that were joined have a header each.
       if (std::ranges::equal(records.cells(), layout_.header)) continue;
-      if (absl::Status read = Read(records.cells(), records.line()); !read.ok()) return read;
+      const absl::Status read = Read(records.cells(), records.line());
+      if (!read.ok()) return rows_ == 0 ? WithHint(read, records.line()) : read;
     }
     if (!records.status().ok()) return records.status();
     if (absl::Status settled = counts_.Finish(); !settled.ok()) return settled;
@@ -101,7 +109,7 @@ class TableReader {
                                          Quoted(expiry)));
     }
     row.expires_at_ms = *expires_at_ms;
-    return sink_(row);
+    return PassOn(row);
   }
 
   absl::Status CheckShape(Cells cells, uint64_t line) const {
@@ -129,9 +137,13 @@ class TableReader {
     const bool is_sum = (rows_ >= 2 && row.total == sum_) || options_.skips_total_row == true;
     ++rows_;
     sum_ += row.total;
-    if (!is_sum || !NamesTotal(row.key)) return sink_(row);
+    // An export is in key order, so a row in its place there is a counter.
+    const bool is_exported = layout_.is_export() && row.key > previous_key_;
+    if (layout_.is_export()) previous_key_ = row.key;
+    if (!is_sum || is_exported || !NamesTotal(row.key)) return sink_(row);
     total_key_ = row.key;
-    total_row_ = Row{.key = total_key_, .total = row.total, .line = row.line};
+    total_row_ = row;
+    total_row_->key = total_key_;
     return absl::OkStatus();
   }
 
@@ -158,6 +170,7 @@ class TableReader {
   uint64_t first_null_line_ = 0;
   uint64_t rows_ = 0;
   absl::int128 sum_ = 0;
+  std::string previous_key_;
   std::string total_key_;
   std::optional<Row> total_row_;
 };
