@@ -2,6 +2,7 @@ add_library(library_test_servers STATIC fake_server.cc real_daemon.cc)
 target_include_directories(library_test_servers PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(library_test_servers PRIVATE HITD_PROGRAM="$<TARGET_FILE:hitd>")
 target_link_libraries(library_test_servers PUBLIC hitd::client GTest::gtest Threads::Threads)
+add_dependencies(library_test_servers hitd)
 
 hitd_add_unit_tests(library_tests
   SOURCES bulk_test.cc calls_test.cc client_test.cc retry_test.cc
