@@ -50,7 +50,7 @@ def test_a_later_add_does_not_move_the_expiry(hit, client):
     ("add a --ttl 90", "write 90s"),
     ("limit a 3 60", "write 60s"),
     *((f"set a b --ttl {bad}", "such as 500ms")
-      for bad in ["0s", "1.5h", "1h30", "h", "1w", "2h-1m", "999999999999999d"]),
+      for bad in ["0s", "1.5h", "1h30", "h", "1y", "2h-1m", "999999999999999d"]),
     ("add - --max 3", "takes no --min, --max or --ttl"),
     ("add - --ttl 1h", "takes no --min, --max or --ttl"),
     ("add a --min 2 --max 1", "--min is above --max"),
