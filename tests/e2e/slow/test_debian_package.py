@@ -102,8 +102,8 @@ def test_an_upgrade_keeps_the_settings_and_the_socket(package, machine):
 def test_a_program_links_against_the_development_package(package, machine):
     machine(f"""dpkg --no-triggers --install {package.parent}/libhitd-dev_*.deb; cd
         echo '#include <hitd/client.h>
-              int main() {{ return !hitd::Client::Connect({{}})->Add("visits", 4).ok(); }}' >count.cc
-        c++ -std=c++20 count.cc $(pkg-config --cflags --libs hitd)""", timeout=300)
+              int main() {{ return !hitd::Client::Connect({{}})->Add("visits", 4).ok(); }}' >a.cc
+        c++ -std=c++20 a.cc $(pkg-config --cflags --libs hitd)""", timeout=300)
     assert machine(START + "~/a.out; hit get visits") == "4\n"
 
 
