@@ -100,7 +100,7 @@ def test_run_notices_a_faulty_server(scratch, fault, status, message):
     ("limit", b"*3\r\n:0\r\n:0\r\n:5\r\n", 2, "only 0 of 1 calls were allowed"),
 ])
 def test_run_notices_a_server_that_only_pretends(scratch, command, reply, status, message):
-    others = {b"MGET": b"*1\r\n$-1\r\n", b"DEL": b":0\r\n"}
+    others = {b"MGET": b"*1\r\n$-1\r\n", b"DEL": b":0\r\n", b"EXISTS": b":0\r\n"}
     with serving(scratch / "s", lambda name, *_: others.get(name, reply)):
         done = bench("run", "--socket", scratch / "s", "--connections", 1, "--keys", 1,
                      "--distribution", "once", "--command", command)
