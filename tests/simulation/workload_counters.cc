@@ -90,7 +90,8 @@ Command Workload::AddWithin() {
     if (!goes_ahead) return journal_.Count("additions that a bound refused");
     if (total != wanted) journal_.Count("additions that stopped at a bound");
     Replace(keyspace, id, value, add.expiry);
-    model_.AddGain(id, applied);
+    // An expiry in the past makes it a delete.
+    if (mirror_.Peek(keyspace, id).exists()) model_.AddGain(id, applied);
   };
   return {"add within", {id}, run};
 }

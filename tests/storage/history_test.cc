@@ -20,7 +20,6 @@ namespace {
 
 using std::chrono::days;
 using std::chrono::hours;
-using std::chrono::minutes;
 using std::chrono::seconds;
 
 using Counts = std::map<std::string, Count>;
@@ -156,10 +155,15 @@ class RandomHistoryTest : public HistoryTest, public testing::WithParamInterface
     std::optional<Span> used;
     const Counts found = Over(prefix, asked, &used);
     const Minute kept_from = now() - options_.history.keep[kDays].count();
-    if (!used) return ASSERT_LE(asked.to, kept_from);
+    if (!used) {
+      ASSERT_LE(asked.to, kept_from);
+      return;
+    }
     ASSERT_TRUE(used->from <= std::max(asked.from, kept_from) && used->to >= asked.to);
     ASSERT_TRUE(used->from > asked.from - 25 * 60 && used->to < asked.to + 25 * 60);
-    if (asked.from >= now() - options_.history.keep[kMinutes].count()) ASSERT_EQ(*used, asked);
+    if (asked.from >= now() - options_.history.keep[kMinutes].count()) {
+      ASSERT_EQ(*used, asked);
+    }
     Counts expected;
     for (const auto& [name, minutes] : model_) {
       const Count count = Expected(name, used->from, used->to);
@@ -208,10 +212,12 @@ TEST_P(RandomHistoryTest, EveryAnswerEqualsTheIncrementsInItsRange) {
       CheckPeriod();
       CheckBuckets();
     }
-    if (Below(5) == 0) clock_.elapsed += minutes(Below(1500));
+    if (Below(5) == 0) clock_.elapsed += std::chrono::minutes(Below(1500));
     if (Below(20) != 0) continue;
     store_.reset();
-    if (Below(2) == 0) ASSERT_TRUE(CompactOffline(scratch_.folder, clock_, options_.memory).ok());
+    if (Below(2) == 0) {
+      ASSERT_TRUE(CompactOffline(scratch_.folder, clock_, options_.memory).ok());
+    }
     Open();
   }
   EXPECT_GT(catalog().dropped_until[kHours], 0);
@@ -286,7 +292,7 @@ TEST_F(HistoryTest, AClockThatIsWronglyAheadErasesNothing) {
     clock_.jump = days(4000);
     if (at_start) Open();
     Hit("other");
-    Pass(minutes(20));
+    Pass(std::chrono::minutes(20));
     Compact();
     store_.reset();
     ASSERT_TRUE(CompactOffline(scratch_.folder, clock_, options_.memory).ok());
