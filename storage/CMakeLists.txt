@@ -19,6 +19,7 @@ add_library(hitd_storage STATIC
   fold/recovery.cc
   fold/replay.cc
   fold/sorted_entries.cc
+  history/adoption.cc
   history/bucket_calendar.cc
   history/catalog.cc
   history/cuts.cc

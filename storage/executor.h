@@ -1,8 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
+#include <memory>
 
 namespace hitd {
+
+// Any thread may raise it, to say that some work is no longer wanted. Null never is.
+using Cancellation = std::shared_ptr<const std::atomic<bool>>;
 
 // How the store gets slow work off its own thread. The daemon runs it on threads, and the
 // simulation in a seeded order.

@@ -16,6 +16,7 @@ target_sources(hitd_daemon PRIVATE
   key_commands.cc
   limit_commands.cc
   once_commands.cc
+  queries.cc
   scan_cursors.cc
   storage_commands.cc
   tool_commands.cc

@@ -48,10 +48,14 @@ void ReplyDiskError(Reply& reply, const absl::Status& cause) {
 
 std::function<void(const absl::Status&)> AnswerLater(Call& call,
                                                      std::function<void(Reply&)> answer) {
-  return [complete = call.client.Suspend(),
-          answer = std::move(answer)](const absl::Status& status) {
-    complete([&](Reply& reply) { status.ok() ? answer(reply) : ReplyDiskError(reply, status); });
-  };
+  return
+      [complete = call.client.Suspend(), answer = std::move(answer)](const absl::Status& status) {
+        complete([&](Reply& reply) {
+          if (absl::IsCancelled(status))
+            return reply.Nil();  // An error would count as a refused hit.
+          status.ok() ? answer(reply) : ReplyDiskError(reply, status);
+        });
+      };
 }
 
 void RunSubcommand(Call& call, std::string_view command, std::span<const Subcommand> subcommands) {

@@ -11,6 +11,7 @@
 #include "daemon/commands/hold.h"
 #include "daemon/resp/reply.h"
 #include "daemon/resp/transaction.h"
+#include "storage/executor.h"
 #include "storage/files/checkpoint.h"
 #include "storage/key.h"
 #include "storage/live/keyspace.h"
@@ -35,6 +36,8 @@ class Client {
   // The command will answer later, through the result. Nothing else of this client's runs
   // meanwhile.
   virtual Completion Suspend() = 0;
+  // Raised once its replies reach nobody.
+  virtual Cancellation Departure() = 0;
 
   uint64_t id = 0;
   Space database = 0;

@@ -5,6 +5,7 @@
 
 #include "daemon/commands/arguments.h"
 #include "daemon/commands/history_text.h"
+#include "daemon/commands/queries.h"
 #include "daemon/server_state.h"
 
 namespace hitd::daemon {
@@ -96,12 +97,12 @@ void Next(Call& call) {
   if (running == nullptr) {
     return call.reply.Error("ERR this connection has no export; send HIT.EXPORT first");
   }
-  const auto page = std::make_shared<Page>(call.reply.format(), running->content());
-  call.server.store.scanner().Run(
-      [running, page] {
-        return running->ReadPage([&](const ExportedRow& row) { return page->Add(row); });
-      },
-      AnswerLater(call, [page](Reply& reply) { page->Answer(reply); }));
+  AnswerOffLoop(call, [running](Reply& reply) {
+    Page page(reply.format(), running->content());
+    absl::Status status = running->ReadPage([&](const ExportedRow& row) { return page.Add(row); });
+    page.Answer(reply);
+    return status;
+  });
 }
 
 constexpr std::array kCommands = {

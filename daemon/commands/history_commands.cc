@@ -1,11 +1,11 @@
 #include <array>
-#include <memory>
 #include <string>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "daemon/commands/arguments.h"
+#include "daemon/commands/queries.h"
 #include "daemon/server_state.h"
 #include "storage/query/counts.h"
 #include "storage/rules/import.h"
@@ -79,21 +79,18 @@ absl::Status History(Call& call) {
   if (unit == kUnits.end()) return Invalid("the unit must be minute, hour or day");
   HITD_ASSIGN_OR_RETURN(const Span span, ReadSpan(call.arguments[3], call.arguments[4]));
 
-  const auto buckets = std::make_shared<std::vector<KnownBucket>>();
-  const auto read = [buckets, unit = *unit, span, now_ms = call.keyspace.now_ms()](View& view) {
-    HITD_ASSIGN_OR_RETURN(*buckets, ReadBuckets(view, unit, span, now_ms));
+  const auto answer = [unit = *unit, span, now_ms = call.keyspace.now_ms()](const View& view,
+                                                                            Reply& reply) {
+    HITD_ASSIGN_OR_RETURN(const auto buckets, ReadBuckets(view, unit, span, now_ms));
+    reply.Array(buckets.size());
+    for (const KnownBucket& bucket : buckets) {
+      reply.Array(2);
+      reply.Integer(bucket.start * kSecondsPerMinute);
+      bucket.count ? ReplyCount(reply, *bucket.count) : reply.Nil();
+    }
     return absl::OkStatus();
   };
-  call.server.store.scanner().Query({kHistoryDatabase, std::string(call.arguments[1]), true}, read,
-                                    AnswerLater(call, [buckets](Reply& reply) {
-                                      reply.Array(buckets->size());
-                                      for (const KnownBucket& bucket : *buckets) {
-                                        reply.Array(2);
-                                        reply.Integer(bucket.start * kSecondsPerMinute);
-                                        bucket.count ? ReplyCount(reply, *bucket.count)
-                                                     : reply.Nil();
-                                      }
-                                    }));
+  AnswerFromView(call, {kHistoryDatabase, std::string(call.arguments[1]), true}, answer);
   return absl::OkStatus();
 }
 
@@ -110,16 +107,18 @@ struct Tally {
     return absl::OkStatus();
   }
 
-  absl::Status Read(const View& view, int64_t now_ms) {
+  absl::Status Answer(const View& view, int64_t now_ms, Reply& reply) {
     if (asked) {
       HITD_ASSIGN_OR_RETURN(used, RankPeriod(view, *asked, now_ms, ranking));
     } else {
       HITD_RETURN_IF_ERROR(RankTotals(view, now_ms, ranking));
     }
-    return CheckSize(ranking);
+    HITD_RETURN_IF_ERROR(CheckSize(ranking));
+    Write(reply);
+    return absl::OkStatus();
   }
 
-  void Answer(Reply& reply) {
+  void Write(Reply& reply) {
     if (with_range) {
       reply.Array(3);
       for (const auto edge : {&Span::from, &Span::to}) {
@@ -141,13 +140,12 @@ struct Tally {
   std::optional<Span> used;
 };
 
-absl::Status StartTally(Call& call, Tally wanted, Arguments options) {
-  HITD_RETURN_IF_ERROR(wanted.ReadOptions(call, options));
-  const auto tally = std::make_shared<Tally>(std::move(wanted));
-  call.server.store.scanner().Query(
-      {call.client.database, std::string(call.arguments[1])},
-      [tally, now_ms = call.keyspace.now_ms()](View& view) { return tally->Read(view, now_ms); },
-      AnswerLater(call, [tally](Reply& reply) { tally->Answer(reply); }));
+absl::Status StartTally(Call& call, Tally tally, Arguments options) {
+  HITD_RETURN_IF_ERROR(tally.ReadOptions(call, options));
+  AnswerFromView(call, {call.client.database, std::string(call.arguments[1])},
+                 [tally, now_ms = call.keyspace.now_ms()](const View& view, Reply& reply) {
+                   return Tally(tally).Answer(view, now_ms, reply);
+                 });
   return absl::OkStatus();
 }
 
@@ -166,18 +164,15 @@ absl::Status Active(Call& call) {
     return Invalid(fmt::format("the milliseconds must be from 1 to {}", TailMarks::kReachMs));
   }
   Store& store = call.server.store;
-  const auto found = std::make_shared<std::pair<LogTail, Ranking>>(store.scanner().Tail(*span_ms),
-                                                                   std::move(ranking));
-  const auto read = [found, &folder = store.folder(), prefix = std::string(call.arguments[1])] {
-    HITD_RETURN_IF_ERROR(RankActivity(folder, prefix, found->first, found->second));
-    return CheckSize(found->second);
-  };
-  store.scanner().Run(read, AnswerLater(call, [found](Reply& reply) {
-                        reply.Array(3);
-                        reply.Integer(found->first.from_ms);
-                        reply.Integer(found->first.to_ms);
-                        ReplyRanked(reply, found->second);
-                      }));
+  AnswerOffLoop(call, [tail = store.scanner().Tail(*span_ms), ranking, &folder = store.folder(),
+                       prefix = std::string(call.arguments[1])](Reply& reply) mutable {
+    HITD_RETURN_IF_ERROR(RankActivity(folder, prefix, tail, ranking));
+    reply.Array(3);
+    reply.Integer(tail.from_ms);
+    reply.Integer(tail.to_ms);
+    ReplyRanked(reply, ranking);
+    return CheckSize(ranking);
+  });
   return absl::OkStatus();
 }
 

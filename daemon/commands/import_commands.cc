@@ -1,4 +1,5 @@
 #include <array>
+#include <deque>
 #include <string>
 #include <vector>
 
@@ -7,6 +8,7 @@
 #include "daemon/commands/arguments.h"
 #include "daemon/commands/history_text.h"
 #include "daemon/server_state.h"
+#include "storage/history/adoption.h"
 #include "storage/rules/import.h"
 #include "storage/rules/values.h"
 
@@ -29,13 +31,10 @@ class FullRowReader {
  public:
   FullRowReader(Call& call, ImportMode mode)
       : calendar_(call.server.store.calendar()),
+        settings_(call.server.store.history_rules().settings),
+        now_(MinuteAt(call.keyspace.now_ms())),
         mode_(mode),
-        has_history_(call.client.database == kHistoryDatabase) {
-    // No history is longer than its text and three sizes, so the rows' views stay valid.
-    size_t bytes = 0;
-    for (const std::string_view argument : call.arguments) bytes += argument.size() + 1;
-    histories_.Room(bytes);
-  }
+        has_history_(call.client.database == kHistoryDatabase) {}
 
   // Returns the problem, if any.
   std::string_view Read(Arguments words, ImportedRow& row) {
@@ -53,21 +52,26 @@ class FullRowReader {
     if (mode_ == ImportMode::kAdd) return "ADD takes no history";
     if (!has_history_) return "only database 0 has history";
     if (!ParseHistoryText(words[5], history_)) return "the history is malformed";
-    calendar_.Adopt(history_);
+    if (!Adopt(history_, calendar_, settings_, now_))
+      return "the history lies over a day in the future";
     encoded_.Truncate(0);
     PutHistory(encoded_, history_);
-    histories_.Append(encoded_.view());
-    row.history = histories_.view().substr(histories_.size() - encoded_.size());
+    // Room in the log was asked for by the size of the request.
+    if (encoded_.size() > words[5].size() + Keyspace::kMaxRewrittenBytes)
+      return "the history is too sparse to rebuild in this zone";
+    row.history = histories_.emplace_back(encoded_.view());
     return "";
   }
 
  private:
   BucketCalendar& calendar_;
+  const HistorySettings& settings_;
+  Minute now_;
   ImportMode mode_;
   bool has_history_;
   PerUnit<Series> history_;
   ByteBuffer encoded_;
-  ByteBuffer histories_;
+  std::deque<std::string> histories_;
 };
 
 void ReplyConflict(Call& call, const ImportConflict& conflict) {

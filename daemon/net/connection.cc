@@ -1,5 +1,6 @@
 #include "daemon/net/connection.h"
 
+#include <poll.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -13,6 +14,12 @@ namespace {
 
 constexpr size_t kKeepBytes = size_t{32} << 10;
 constexpr size_t kMaxDiscardedBytes = size_t{16} << 20;
+
+// Unlike the end of its input, this says that it reads nothing either.
+bool HasHungUp(const Descriptor& socket) {
+  pollfd state{.fd = socket.get()};
+  return poll(&state, 1, 0) == 1 && (state.revents & POLLHUP) != 0;
+}
 
 }  // namespace
 
@@ -56,6 +63,7 @@ void Connection::OnEvent(int status, int events) {
       state_ == Session::State::kReading && !discarding_ ? Receive() : ReceiveIntoBacklog();
     } else {
       Watch(watched_events_ & ~UV_READABLE);
+      if (state_ == Session::State::kSuspended && HasHungUp(socket_)) session_->NoteClientGone();
     }
   }
   const bool has_short_reply =

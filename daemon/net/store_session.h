@@ -17,7 +17,10 @@ class StoreSession : public Session {
  public:
   Progress Run(std::string_view input) final;
   bool MayWrite() final;
-  void NoteClientGone() final { gone_ = true; }
+  void NoteClientGone() final {
+    gone_ = true;
+    if (departure_ != nullptr) *departure_ = true;
+  }
 
  protected:
   // After kLater, stop before this request: it comes again. After kFailed, failure() says why.
@@ -71,6 +74,7 @@ class StoreSession : public Session {
   std::function<void()> resume_;
   State state_ = State::kReading;
   bool gone_ = false;
+  std::shared_ptr<std::atomic<bool>> departure_;  // The same for other threads, once one needs it.
 
  private:
   static constexpr size_t kSmallReplyBytes = 64;

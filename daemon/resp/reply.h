@@ -51,7 +51,10 @@ class Reply {
 
   void Replay(std::string_view stored);
   // What another Reply of the same format has written.
-  void Splice(std::string_view replies) { out_.Append(replies); }
+  void Splice(std::string_view replies) {
+    overflowed_ |= out_.size() + replies.size() > max_bytes_;
+    if (!overflowed_) out_.Append(replies);
+  }
 
  private:
   // These numbers are stored.

@@ -157,6 +157,11 @@ Client::Completion RespSession::Suspend() {
   };
 }
 
+Cancellation RespSession::Departure() {
+  if (departure_ == nullptr) departure_ = std::make_shared<std::atomic<bool>>(gone_);
+  return departure_;
+}
+
 void RespSession::Reject(std::string_view reason) {
   reply_.Error("ERR " + std::string(reason));
   if (replies_to_skip > 0 || gone_) NoteUnanswered(nullptr, 1);

@@ -28,6 +28,7 @@ class RespSession final : public StoreSession, private Client {
   };
 
   Completion Suspend() override;
+  Cancellation Departure() override;
   size_t RunBatch(std::string_view input) override;
   std::span<const Key> KeysAhead(std::string_view& input) override;
 

@@ -21,7 +21,7 @@ void ClearSpaces(const MemoryTable& table, uint64_t last_sequence, Catalog& cata
   if (!table.was_cleared(kHistoryDatabase)) return;
   if (!catalog.runs.empty()) batch.Clear(kBlockRowPrefix, kEndOfRows);
   catalog.runs.clear();
-  if (catalog.feed_since) catalog.feed_since = last_sequence;
+  if (catalog.feed_since) catalog.feed_since = catalog.VersionAt(last_sequence);
 }
 
 std::vector<Cut> CutsOf(const ChangeSet& changes, std::span<const SortedEntry> entries) {
@@ -64,6 +64,7 @@ absl::Status CutStoredRuns(Totals& totals, std::span<Cut> cuts, uint64_t last_se
     if (run.tier != Run::kFresh || run.last < earliest) continue;
     HITD_RETURN_IF_ERROR(ApplyCuts(reader, all, run, batch, absl::OkStatus));
   }
+  std::erase_if(catalog.runs, [](const Run& run) { return run.size_bytes == 0; });
   return absl::OkStatus();
 }
 
@@ -74,7 +75,9 @@ class NewRuns {
       : fresh_(catalog, batch, {.base = catalog.open_minute}),
         restored_(catalog, batch),
         cuts_(cuts) {
-    const Run feed{.tier = Run::kFeed, .base = catalog.open_minute, .sequence = last_sequence};
+    const Run feed{.tier = Run::kFeed,
+                   .base = catalog.open_minute,
+                   .version = catalog.VersionAt(last_sequence)};
     if (catalog.feed_since) feed_.emplace(catalog, batch, feed);
   }
 

@@ -1,5 +1,6 @@
 #include "storage/fold/fold.h"
 
+#include <algorithm>
 #include <memory>
 #include <utility>
 
@@ -23,12 +24,19 @@ bool Obey(const FoldOrders& orders, TotalsState& state) {
       catalog.rules != orders.rules || catalog.feed_since.has_value() != orders.keeps_feed;
   // Fresh minutes may now fall into other hours and days than those that the feed has told of.
   if (catalog.feed_since && catalog.rules.eras != orders.rules.eras) {
-    catalog.feed_since = state.position.sequence + 1;
+    ++catalog.zone_changes;
+    catalog.feed_since.reset();
   }
   catalog.rules = orders.rules;
   catalog.trusted_ms = orders.trusted_ms;
+  // A clock that was long ahead must not leave the future unknown.
+  for (Minute& until : catalog.dropped_until) {
+    if (orders.trusted_ms != 0) until = std::min(until, MinuteAt(orders.trusted_ms));
+  }
   if (!orders.keeps_feed) catalog.feed_since.reset();
-  if (orders.keeps_feed && !catalog.feed_since) catalog.feed_since = state.position.sequence;
+  if (orders.keeps_feed && !catalog.feed_since) {
+    catalog.feed_since = catalog.VersionAt(state.position.sequence);
+  }
   return has_news;
 }
 
@@ -39,6 +47,7 @@ absl::Status FoldStep(const DataFolder& folder, Totals& totals, const LogPositio
   // Their links cost no space until a fold lets RocksDB replace the files.
   Checkpoint::Sweep(folder);
   HITD_RETURN_IF_ERROR(totals.OpenForWriting());
+  totals.FinishPurges();
   HITD_RETURN_IF_ERROR(DiscardDrafts(totals));
   TotalsState state = totals.state().value();
   if ((orders && Obey(*orders, state)) || state.position != end) {

@@ -25,9 +25,8 @@ struct KeyRange {
 
 // Where a replay leaves each key's last outcome.
 struct ReplayTarget {
-  // Events are never copied into a batch, as entries are, and so count half.
   size_t content_bytes() const {
-    return table.content_bytes() + (history == nullptr ? 0 : history->memory_bytes() / 2);
+    return table.content_bytes() + (history == nullptr ? 0 : history->content_bytes());
   }
 
   MemoryTable& table;

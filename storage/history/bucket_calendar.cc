@@ -22,18 +22,6 @@ absl::StatusOr<BucketCalendar> BucketCalendar::For(std::span<const Era> eras) {
   return result;
 }
 
-void BucketCalendar::Adopt(PerUnit<Series>& history) {
-  constexpr PerUnit<Minute> kHalves = {0, 30, 12 * 60};
-  for (const Unit unit : kUnits) {
-    for (Bucket& bucket : history[unit]) {
-      if (At(unit, bucket.start).from == bucket.start) continue;
-      bucket.start = At(unit, bucket.start + kHalves[unit]).from;
-    }
-    Combine(history[unit]);
-    DropZeros(history[unit]);
-  }
-}
-
 Span BucketCalendar::Compute(Unit unit, Minute minute) {
   const auto next =
       std::ranges::upper_bound(parts_.begin() + 1, parts_.end(), minute, {}, &Part::since);

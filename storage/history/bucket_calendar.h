@@ -44,9 +44,6 @@ class BucketCalendar {
     }
   }
 
-  // Moves each bucket, which may be another zone's, to the one here that holds its middle.
-  void Adopt(PerUnit<Series>& history);
-
  private:
   static constexpr size_t kKnownCount = 251;
 

@@ -46,10 +46,11 @@ void Catalog::Encode(ByteBuffer& out) const {
     encoder.Put(era.since);
     encoder.PutText(era.zone);
   }
-  encoder.Put(next_run_id, trusted_ms, open_minute, erased_sequence, feed_since.value_or(-1));
+  encoder.Put(next_run_id, trusted_ms, open_minute, erased_sequence, zone_changes,
+              feed_since.value_or(-1));
   encoder.Put(runs.size());
   for (const Run& run : runs) {
-    encoder.Put(run.id, run.tier, run.base, run.first, run.last, run.size_bytes, run.sequence);
+    encoder.Put(run.id, run.tier, run.base, run.first, run.last, run.size_bytes, run.version);
   }
 }
 
@@ -64,11 +65,12 @@ Catalog Catalog::Decode(Decoder& in) {
     GetList(in, [&] { prefixes->emplace_back(in.String()); });
   }
   GetList(in, [&] { catalog.rules.eras.push_back({in.Signed(), std::string(in.String())}); });
-  Get(in, catalog.next_run_id, catalog.trusted_ms, catalog.open_minute, catalog.erased_sequence);
+  Get(in, catalog.next_run_id, catalog.trusted_ms, catalog.open_minute, catalog.erased_sequence,
+      catalog.zone_changes);
   if (const int64_t since = in.Signed(); since >= 0) catalog.feed_since = since;
   GetList(in, [&] {
     Run& run = catalog.runs.emplace_back();
-    Get(in, run.id, run.tier, run.base, run.first, run.last, run.size_bytes, run.sequence);
+    Get(in, run.id, run.tier, run.base, run.first, run.last, run.size_bytes, run.version);
     if (run.tier > Run::kFeed) in.Fail();
   });
   return catalog;
@@ -76,10 +78,7 @@ Catalog Catalog::Decode(Decoder& in) {
 
 HistoryRules Catalog::RulesFor(const HistorySettings& settings, const std::string& zone,
                                Minute now) const {
-  const bool has_edges = !rules.eras.empty() && std::ranges::any_of(runs, [](const Run& run) {
-    return run.tier == kHours || run.tier == kDays;
-  });
-  if (!has_edges) return {settings, {{kFirstMinute, zone}}};
+  if (rules.eras.empty() || history_bytes() == 0) return {settings, {{kFirstMinute, zone}}};
   HistoryRules result{settings, rules.eras};
   std::vector<Era>& eras = result.eras;
   if (eras.back().zone == zone) return result;

@@ -12,6 +12,13 @@
 
 namespace hitd {
 
+// No run of a unit spans two epochs. An epoch is what a query can skip and retention can drop.
+inline constexpr PerUnit<Minute> kEpochMinutes = {60, 24 * 60, 16 * 24 * 60};
+inline Minute EpochOf(Unit unit, Minute minute) {
+  const Minute length = kEpochMinutes[unit];
+  return minute - (minute % length + length) % length;
+}
+
 struct Run {
   // These numbers are stored. The first three are the Units.
   enum Tier : uint8_t {
@@ -30,7 +37,7 @@ struct Run {
   Minute first = kLastMinute;
   Minute last = kFirstMinute;  // The start of its last bucket.
   uint64_t size_bytes = 0;
-  uint64_t sequence = 0;  // kFeed: the last frame that it covers.
+  uint64_t version = 0;  // kFeed: the last that it covers.
 };
 
 // All that a fold has to be told about history. Only hitd changes it.
@@ -51,6 +58,8 @@ struct Catalog {
   // The rules for a start with these settings.
   HistoryRules RulesFor(const HistorySettings& settings, const std::string& zone, Minute now) const;
   uint64_t history_bytes() const;
+  // It rises with each frame, and with each change of zone.
+  uint64_t VersionAt(uint64_t sequence) const { return sequence + zone_changes; }
 
   HistoryRules rules;
   std::vector<Run> runs;  // By id.
@@ -61,7 +70,8 @@ struct Catalog {
   PerUnit<Minute> dropped_until{};
   // Some erasures up to this frame are already done, so a reader has to go at least as far.
   uint64_t erased_sequence = 0;
-  // The feed has every change after this frame. None while it is off.
+  uint64_t zone_changes = 0;
+  // The feed has every change after this version. None while it is off.
   std::optional<uint64_t> feed_since;
 };
 

@@ -2,9 +2,29 @@
 
 #include <algorithm>
 
+#include "storage/history/catalog.h"
 #include "storage/table/prefetch.h"
 
 namespace hitd {
+
+namespace {
+
+// The name is stored again in each epoch.
+size_t StoredBytes(const Record& record) {
+  constexpr size_t kEntryBytes = 8;
+  size_t epoch_count = 0;
+  Decoder in(record.history);
+  for (const Unit unit : kUnits) {
+    std::optional<Minute> last;
+    VisitSeries(in.String(), 0, [&](const Bucket& bucket) {
+      const Minute epoch = EpochOf(unit, bucket.start);
+      if (std::exchange(last, epoch) != epoch) ++epoch_count;
+    });
+  }
+  return record.history.size() + epoch_count * (record.name.size() + kEntryBytes);
+}
+
+}  // namespace
 
 void Deltas::BeginFrame(int64_t time_ms) {
   const Minute minute = MinuteAt(time_ms);
@@ -33,6 +53,7 @@ Deltas::Mark Deltas::Change(const Entry* entry, Mark mark, const Record& record)
   }
   if (record.type == RecordType::kHistory) {
     has_cuts_ = true;
+    restored_content_bytes_ += StoredBytes(record);
     const auto place = static_cast<int64_t>(restored_.size());
     restored_.EndAt(
         PutString(restored_.Room(kMaxVarintBytes + record.history.size()), record.history));

@@ -64,7 +64,11 @@ class Deltas {
   bool has_cuts() const { return has_cuts_; }
   // The first minute that an expiry after the last frame can take back.
   std::optional<Minute> open_minute() const { return open_minute_; }
-  size_t memory_bytes() const { return events_.size() * sizeof(Event) + restored_.size(); }
+  // As MemoryTable::content_bytes(). An event is not copied into a batch as an entry is, and so
+  // counts half.
+  size_t content_bytes() const {
+    return events_.size() * sizeof(Event) / 2 + restored_content_bytes_;
+  }
 
  private:
   enum class EventType : uint32_t { kCount, kCut, kReplace };
@@ -85,6 +89,7 @@ class Deltas {
   HistorySettings settings_;
   std::deque<Event> events_ = {Event{}};  // The first stands for none.
   ByteBuffer restored_;
+  size_t restored_content_bytes_ = 0;
   Minute minute_ = 0;
   std::optional<Minute> open_minute_;
   uint32_t first_of_minute_ = 1;

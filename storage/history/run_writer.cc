@@ -34,12 +34,11 @@ void RunWriter::Finish() {
 }
 
 void UnitWriters::Add(std::string_view name, Unit unit, std::span<const Bucket> series) {
-  const Minute length = kEpochMinutes[unit];
   while (!series.empty()) {
-    const Minute start = series.front().start;
-    const Minute base = start - (start % length + length) % length;
+    const Minute base = EpochOf(unit, series.front().start);
     const size_t count =
-        std::ranges::lower_bound(series, base + length, {}, &Bucket::start) - series.begin();
+        std::ranges::lower_bound(series, base + kEpochMinutes[unit], {}, &Bucket::start) -
+        series.begin();
     const Run run{.tier = static_cast<uint8_t>(unit), .base = base};
     writers_.try_emplace({unit, base}, catalog_, batch_, run)
         .first->second.Add(name, series.first(count));
@@ -63,7 +62,7 @@ absl::Status DropRuns(const TotalsReader& reader, std::span<const Run> runs, Cat
                       TotalsBatch& batch) {
   for (const Run& run : runs) {
     HITD_RETURN_IF_ERROR(DeleteRows(reader, RowOfBlock(run.id, ""), RowAfterRun(run.id), batch));
-    std::erase_if(catalog.runs, [&](const Run& each) { return each.id == run.id; });
+    catalog.runs.erase(std::ranges::lower_bound(catalog.runs, run.id, {}, &Run::id));
   }
   return absl::OkStatus();
 }

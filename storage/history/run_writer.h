@@ -33,12 +33,9 @@ class RunWriter {
   ByteBuffer series_;
 };
 
-// Writes minutes, hours and days: a run for each epoch of each unit. An epoch is what a query can
-// skip and retention can drop as a whole.
+// Writes minutes, hours and days: a run for each epoch of each unit.
 class UnitWriters {
  public:
-  static constexpr PerUnit<Minute> kEpochMinutes = {60, 24 * 60, 16 * 24 * 60};
-
   UnitWriters(Catalog& catalog, TotalsBatch& batch) : catalog_(catalog), batch_(batch) {}
 
   void Add(std::string_view name, Unit unit, std::span<const Bucket> series);

@@ -85,9 +85,9 @@ class Round {
     // Each commit is one more file for RocksDB to merge, so these wait for company if they can.
     for (const auto& [place, runs] : groups) {
       if (!must_roll_up && runs.size() < kMaxRunsInGroup) continue;
-      const bool is_closed = place.second + UnitWriters::kEpochMinutes[place.first] +
-                                 UnitWriters::kEpochMinutes[kMinutes] / 4 <
-                             catalog_.open_minute;
+      const bool is_closed =
+          place.second + kEpochMinutes[place.first] + kEpochMinutes[kMinutes] / 4 <
+          catalog_.open_minute;
       HITD_RETURN_IF_ERROR(Merge(is_closed ? runs : PickSimilar(runs)));
     }
     for (const Unit unit : kUnits) Expire(unit, expired[unit]);
@@ -116,12 +116,12 @@ class Round {
     while (feed.size() - count > kFeedRuns || SizeOf(feed.subspan(count)) > kFeedBytes) {
       ++count;
     }
-    catalog_.feed_since = std::max(*catalog_.feed_since, feed[count - 1].sequence);
+    catalog_.feed_since = std::max(*catalog_.feed_since, feed[count - 1].version);
     Drop(feed.first(count));
   }
 
-  absl::Status RollUp(const Runs& fresh) {
-    if (!TakeRoom(SizeOf(fresh) * kUnits.size())) return absl::OkStatus();
+  absl::Status RollUp(Runs fresh) {
+    while (!fresh.empty() && !TakeRoom(SizeOf(fresh) * kUnits.size())) fresh.pop_back();
     const Minute oldest = now_ - catalog_.rules.settings.keep[kMinutes].count() - kOpenMinutes;
     const Span open{std::max(catalog_.open_minute, oldest), catalog_.open_minute + kOpenMinutes};
     RunWriter still_fresh(catalog_, batch_, {.base = open.from});

@@ -105,6 +105,8 @@ void Compactor::Rotated(const absl::StatusOr<uint64_t>& sealed_offset) {
 }
 
 void Compactor::FoldNextStep() {
+  // It keeps old buckets on the disk, and a host whose shipper is gone would never let go of it.
+  if (clock_.Now() > started_ + std::chrono::days(3)) ForgetInheritance();
   const auto result = std::make_shared<StepResult>();
   executor_.Submit(
       Executor::Lane::kFold,
@@ -136,6 +138,7 @@ absl::Status Compactor::RunStep(const LogPosition& end, const FoldOrders& orders
   result.totals_bytes = totals_.disk_bytes();
   result.history_bytes = state.history.history_bytes();
   HITD_ASSIGN_OR_RETURN(result.next_tending_ms, NextTendingMs(state.history));
+  if (totals_.has_unfinished_purges()) result.next_tending_ms = 0;
   if (!keeps_inheritance || state.position != end) return absl::OkStatus();
   HITD_ASSIGN_OR_RETURN(const TotalsReader reader, totals_.ReadSnapshot());
   result.inheritance = reader.snapshot();

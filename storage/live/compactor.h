@@ -103,6 +103,7 @@ class Compactor {
   const MemoryPlan memory_;
   const HistoryRules rules_;
   const uint64_t recovered_sequence_;
+  const Instant started_ = clock_.Now();
 
   LogPosition folded_;
   LogPosition sealed_;              // The start of the segment that is being written.

@@ -9,8 +9,9 @@ namespace hitd {
 
 using Content = Export::Content;
 
-void Exporter::Make(const Query& query, const Choose& choose, uint64_t since, const Begun& done) {
-  if (ticket_.use_count() > kMaxExports) {
+void Exporter::Make(const Tickets& tickets, const Query& query, const Choose& choose,
+                    uint64_t since, const Begun& done) {
+  if (tickets.use_count() > kMaxExports) {
     // Through a job, so that `done` never runs inside this call.
     return scanner_.Run(absl::OkStatus, [done](const absl::Status& /*status*/) {
       done(absl::OutOfRangeError(
@@ -21,7 +22,7 @@ void Exporter::Make(const Query& query, const Choose& choose, uint64_t since, co
     std::shared_ptr<const int> ticket;
     std::optional<Export> result;
   };
-  const auto made = std::make_shared<Made>(Made{ticket_});
+  const auto made = std::make_shared<Made>(Made{tickets});
   query(
       [made, choose, since, now_ms = clock_.UnixMs()](View& view) {
         const Content content = choose(view);
@@ -37,13 +38,15 @@ void Exporter::Begin(KeyRange range, bool with_history, const Begun& done) {
   const Content content = with_history && range.space == kHistoryDatabase
                               ? Content::kValuesAndHistory
                               : Content::kValues;
-  Make([&](auto read, auto ended) { scanner_.QueryForLong(std::move(range), read, ended); },
-       [content](const View&) { return content; }, 0, done);
+  Make(
+      export_tickets_,
+      [&](auto read, auto ended) { scanner_.QueryForLong(std::move(range), read, ended); },
+      [content](const View&) { return content; }, 0, done);
 }
 
 void Exporter::BeginChanges(std::string prefix, uint64_t since, const Begun& done) {
   const auto choose = [since](const View& view) {
-    const bool is_in_feed = since != 0 && since <= view.folded_sequence() &&
+    const bool is_in_feed = since != 0 && since <= view.folded_version() &&
                             since >= view.state().history.feed_since.value_or(UINT64_MAX);
     return is_in_feed ? Content::kChanges : Content::kCounters;
   };
@@ -52,7 +55,7 @@ void Exporter::BeginChanges(std::string prefix, uint64_t since, const Begun& don
     compactor_.ForgetInheritance();
     scanner_.QueryFolded({kHistoryDatabase, std::move(prefix)}, read, ended);
   };
-  Make(query, choose, since, done);
+  Make(feed_tickets_, query, choose, since, done);
 }
 
 void Exporter::BeginInheritance(std::string prefix, const Begun& done) {
@@ -66,7 +69,7 @@ void Exporter::BeginInheritance(std::string prefix, const Begun& done) {
       scanner_.QueryAt(compactor_.inheritance(), {kHistoryDatabase, prefix}, read, ended);
     };
     Make(
-        query, [](const View&) { return Content::kCounters; }, 0, done);
+        feed_tickets_, query, [](const View&) { return Content::kCounters; }, 0, done);
   });
 }
 

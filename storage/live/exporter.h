@@ -15,7 +15,8 @@ namespace hitd {
 // the store's thread may call.
 class Exporter {
  public:
-  // Each holds memory, and keeps RocksDB from freeing what its snapshot shows.
+  // Each holds memory, and keeps RocksDB from freeing what its snapshot shows. The feed has as many
+  // again.
   static constexpr int kMaxExports = 16;
 
   // OutOfRange if there are too many already.
@@ -26,7 +27,7 @@ class Exporter {
 
   void Begin(KeyRange range, bool with_history, const Begun& done);
 
-  // Compacts, and exports what changed after frame `since`, or every counter if the feed does not
+  // Compacts, and exports what changed after version `since`, or every counter if the feed does not
   // reach that far. It switches the feed on, and frees the inheritance.
   void BeginChanges(std::string prefix, uint64_t since, const Begun& done);
   // Every counter as this start found it, which tells a copied folder's counts from its own.
@@ -38,12 +39,16 @@ class Exporter {
   using Choose = std::function<Export::Content(const View&)>;
   using Query = std::function<void(Scanner::Read, Scanner::Done)>;
 
-  void Make(const Query& query, const Choose& choose, uint64_t since, const Begun& done);
+  using Tickets = std::shared_ptr<const int>;  // Each export holds a copy.
+
+  void Make(const Tickets& tickets, const Query& query, const Choose& choose, uint64_t since,
+            const Begun& done);
 
   Scanner& scanner_;
   Compactor& compactor_;
   const Clock& clock_;
-  std::shared_ptr<const int> ticket_ = std::make_shared<int>();  // Each export holds a copy.
+  const Tickets export_tickets_ = std::make_shared<int>();
+  const Tickets feed_tickets_ = std::make_shared<int>();
 };
 
 }  // namespace hitd

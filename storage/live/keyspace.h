@@ -44,6 +44,12 @@ class Keyspace {
 
   void Prefetch(std::span<const Key> keys) const { table_->Prefetch(keys); }
 
+  // For a walk over many keys that is at `index`.
+  void PrefetchRun(std::span<const Key> keys, size_t index) const {
+    constexpr size_t kRun = 64;
+    if (index % kRun == 0) Prefetch(keys.subspan(index, std::min(kRun, keys.size() - index)));
+  }
+
   // Whether the key can be read without Store::Load().
   bool IsResident(const Key& key) const {
     return HoldsAll(key.space) || table_->Find(key) != nullptr;

@@ -12,7 +12,7 @@ Scanner::Scanner(const DataFolder& folder, const Totals& totals, GroupCommit& lo
                  Compactor& compactor, Executor& executor, const Clock& clock,
                  const MemoryPlan& memory)
     : reader_(folder, totals),
-      source_{folder, totals, compactor.history_rules(), memory.fold_bytes / 8},
+      source_{folder, totals, compactor.history_rules()},
       store_id_(totals.state()->store_id),
       log_(log),
       compactor_(compactor),
@@ -45,30 +45,33 @@ void Scanner::Scan(KeyScan scan, Done done) {
       {sequence, [this, scan = std::move(scan)] { return reader_.Read(scan); }, std::move(done)});
 }
 
-void Scanner::Query(KeyRange range, Read read, Done done) {
+void Scanner::Query(KeyRange range, Read read, Done done, Cancellation cancellation) {
+  Begin({std::move(range), log_.last_sequence(), std::move(read), std::move(done),
+         memory_.fold_bytes / 8, std::move(cancellation)});
+}
+
+void Scanner::QueryForLong(KeyRange range, Read read, Done done) {
+  // Many of these may live at once.
+  ViewRequest request{std::move(range), log_.last_sequence(), std::move(read), std::move(done),
+                      memory_.fold_bytes / 128};
+  if (compactor_.has_finished_once()) return Begin(std::move(request));
+  compactor_.Request([this, request](const absl::Status& /*status*/) { Begin(request); });
+}
+
+void Scanner::Begin(ViewRequest request) {
   // Each query reads the unfolded log anew, which at this size takes a fifth of a second.
   constexpr uint64_t kMaxLogBytes = uint64_t{256} << 20;
-  ViewRequest request{std::move(range), log_.last_sequence(), std::move(read), std::move(done)};
   const bool is_long = compactor_.unfolded_log_bytes() > kMaxLogBytes && compactor_.error().ok();
   is_long ? OpenAfterFold(std::move(request)) : Open(std::move(request));
 }
 
-void Scanner::QueryForLong(KeyRange range, Read read, Done done) {
-  if (compactor_.has_finished_once()) {
-    return Query(std::move(range), std::move(read), std::move(done));
-  }
-  compactor_.Request(
-      [this, range = std::move(range), read = std::move(read),
-       done = std::move(done)](const absl::Status& /*status*/) { Query(range, read, done); });
-}
-
 void Scanner::QueryFolded(KeyRange range, Read read, Done done) {
-  OpenAfterFold({std::move(range), 0, std::move(read), std::move(done)});
+  OpenAfterFold({std::move(range), 0, std::move(read), std::move(done), memory_.fold_bytes / 128});
 }
 
 void Scanner::QueryAt(std::shared_ptr<const TotalsSnapshot> snapshot, KeyRange range, Read read,
                       Done done) {
-  Open({std::move(range), 0, std::move(read), std::move(done), std::move(snapshot)});
+  Open({std::move(range), 0, std::move(read), std::move(done), 0, {}, std::move(snapshot)});
 }
 
 void Scanner::Open(ViewRequest request) {
@@ -76,13 +79,16 @@ void Scanner::Open(ViewRequest request) {
   const auto fits = std::make_shared<bool>(true);
   const auto work = [this, shared, fits]() -> absl::Status {
     HITD_ASSIGN_OR_RETURN(std::optional<View> view,
-                          View::Open(source_, shared->range, shared->sequence, shared->snapshot));
+                          View::Open(source_, shared->range, shared->sequence,
+                                     shared->max_unfolded_bytes, shared->snapshot));
     *fits = view.has_value();
     return view ? shared->read(*view) : absl::OkStatus();
   };
-  OnceSynced({shared->sequence, work, [this, shared, fits](const absl::Status& status) {
+  OnceSynced({shared->sequence, work,
+              [this, shared, fits](const absl::Status& status) {
                 *fits ? shared->done(status) : OpenAfterFold(std::move(*shared));
-              }});
+              },
+              shared->cancellation});
 }
 
 void Scanner::OpenAfterFold(ViewRequest request) {
@@ -103,10 +109,15 @@ void Scanner::OnceSynced(Request request) {
   waiting_.push_back(std::move(request));
 }
 
-void Scanner::Run(std::function<absl::Status()> work, Done done) {
+void Scanner::Run(std::function<absl::Status()> work, Done done, Cancellation cancellation) {
   const auto status = std::make_shared<absl::Status>();
   executor_.Submit(
-      Executor::Lane::kQuery, [status, work = std::move(work)] { *status = work(); },
+      Executor::Lane::kQuery,
+      [status, work = std::move(work), cancellation = std::move(cancellation)] {
+        *status = cancellation != nullptr && *cancellation
+                      ? absl::CancelledError("nobody waits for the answer")
+                      : work();
+      },
       [status, done = std::move(done)] { done(*status); });
 }
 
@@ -119,7 +130,8 @@ void Scanner::Poll() {
   }
   for (; !waiting_.empty() && waiting_.front().sequence <= log_.synced_sequence();
        waiting_.pop_front()) {
-    Run(std::move(waiting_.front().work), std::move(waiting_.front().done));
+    Request& request = waiting_.front();
+    Run(std::move(request.work), std::move(request.done), std::move(request.cancellation));
   }
 }
 

@@ -35,7 +35,7 @@ class Scanner {
 
   // Each of these sees everything so far. The second gives a view that outlasts the opening of the
   // totals at the start, and the third one with nothing unfolded.
-  void Query(KeyRange range, Read read, Done done);
+  void Query(KeyRange range, Read read, Done done, Cancellation cancellation = {});
   void QueryForLong(KeyRange range, Read read, Done done);
   void QueryFolded(KeyRange range, Read read, Done done);
   void QueryAt(std::shared_ptr<const TotalsSnapshot> snapshot, KeyRange range, Read read,
@@ -44,7 +44,7 @@ class Scanner {
   // The acknowledged frames of the last `span_ms`, as far as they are unfolded.
   LogTail Tail(int64_t span_ms) const;
 
-  void Run(std::function<absl::Status()> work, Done done);
+  void Run(std::function<absl::Status()> work, Done done, Cancellation cancellation = {});
 
   void Poll();
 
@@ -53,16 +53,20 @@ class Scanner {
     uint64_t sequence;
     std::function<absl::Status()> work;
     Done done;
+    Cancellation cancellation;
   };
   struct ViewRequest {
     KeyRange range;
     uint64_t sequence;
     Read read;
     Done done;
+    size_t max_unfolded_bytes = 0;
+    Cancellation cancellation;
     std::shared_ptr<const TotalsSnapshot> snapshot;
   };
 
   void OnceSynced(Request request);
+  void Begin(ViewRequest request);
   void Open(ViewRequest request);
   void OpenAfterFold(ViewRequest request);
 

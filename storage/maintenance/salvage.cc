@@ -45,12 +45,12 @@ absl::StatusOr<std::optional<TotalsState>> SalvageRows(const DataFolder& damaged
   std::optional<TotalsState> state;
   const auto add = [&](std::string_view row, std::string_view bytes) {
     if (IsBlockRow(row)) return builder.AddBlock(row, bytes);
-    if (row != kStateRow) {
+    if (row < kEndOfKeys) {
       Decoder in(bytes);
       return builder.AddRow(row, GetValue(in));
     }
     const absl::StatusOr<TotalsState> decoded = TotalsState::Decode(bytes, damaged.totals_dir());
-    if (decoded.ok()) {
+    if (decoded.ok() && (!state || state->commit_count < decoded->commit_count)) {
       state = *decoded;
       state->history.feed_since.reset();  // It cannot tell of what the repair loses.
       builder.SetCatalog(state->history);

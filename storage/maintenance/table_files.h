@@ -18,7 +18,7 @@ struct TableFile {
   std::optional<uint64_t> size_bytes;  // None if it is missing.
   bool listed = false;                 // By the manifest, which also gives the two rows.
   std::string first_row;
-  std::string last_row{kStateRow};
+  std::string last_row{kEndOfRows};
 };
 
 struct TableFiles {

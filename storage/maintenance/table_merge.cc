@@ -59,7 +59,13 @@ absl::Status MergeTables(
     const OnLostRows& on_lost, const Progress& progress) {
   uint64_t done_bytes = 0;
   uint64_t total_bytes = 0;
-  for (const TableFile& file : files) total_bytes += file.size_bytes.value_or(0);
+  std::vector<TableReader::DeletedRange> deleted;
+  for (const TableFile& file : files) {
+    if (!file.size_bytes) continue;
+    total_bytes += *file.size_bytes;
+    HITD_ASSIGN_OR_RETURN(const auto ranges, TableReader::ReadDeletedRanges(folder, file));
+    deleted.insert(deleted.end(), ranges.begin(), ranges.end());
+  }
 
   HITD_ASSIGN_OR_RETURN(std::vector<Source> heap, FindSources(folder, files, on_lost));
   std::ranges::make_heap(heap, IsLater);
@@ -72,7 +78,9 @@ absl::Status MergeTables(
       source.reader = std::make_unique<TableReader>(std::move(reader));
     } else if (const auto& newest = source.reader->current(); newest.row != settled_row) {
       settled_row = newest.row;
-      if (newest.bytes) HITD_RETURN_IF_ERROR(visit(newest.row, *newest.bytes));
+      const auto covers = [&](const auto& range) { return range.Covers(newest, *source.file); };
+      if (newest.bytes && std::ranges::none_of(deleted, covers))
+        HITD_RETURN_IF_ERROR(visit(newest.row, *newest.bytes));
     }
 
     const uint64_t offset = source.reader->offset();

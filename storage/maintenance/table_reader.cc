@@ -23,7 +23,7 @@ namespace {
 constexpr size_t kWordBytes = sizeof(uint32_t);
 constexpr size_t kTrailerBytes = 1 + kWordBytes;
 constexpr size_t kTagBytes = sizeof(uint64_t);
-constexpr size_t kMaxKeyBytes = 1 + kMaxNameBytes + kTagBytes;
+constexpr size_t kMaxKeyBytes = kBlockRowHeadBytes + kMaxNameBytes + kTagBytes;
 // Holds the three numbers of any entry, and is what follows the last in the smallest block.
 constexpr size_t kEntryHeadBytes = 13;
 // Far more than a block holds before its last entry.
@@ -32,6 +32,7 @@ constexpr size_t kMaxIndexBytesPerEntry = 16;
 constexpr uint32_t kCountMask = 0x0fffffff;
 constexpr uint8_t kDeletion = 0;
 constexpr uint8_t kPut = 1;
+constexpr uint8_t kRangeDeletion = 15;
 
 struct EntryHead {
   explicit EntryHead(Decoder& in)
@@ -48,7 +49,7 @@ size_t VarintBytes(uint64_t number) {
 }
 
 bool IsSound(const TableReader::Version& version) {
-  if (version.row == kStateRow) return version.bytes.has_value();
+  if (version.row == kStateRow || version.row == kSpareStateRow) return version.bytes.has_value();
   if (IsBlockRow(version.row)) return true;
   if (static_cast<Space>(version.row[0]) >= kSpaceCount) return false;
   if (!version.bytes) return true;
@@ -81,6 +82,31 @@ absl::StatusOr<bool> TableReader::Next(const OnLostRows& on_lost) {
   if (offset_ != end_of_rows_ && last_row_ != file_->last_row) lose_up_to(file_->last_row);
   versions_.clear();
   return false;
+}
+
+// Their block is laid out like one of rows. Only the file's properties and its footer come after
+// it.
+absl::StatusOr<std::vector<TableReader::DeletedRange>> TableReader::ReadDeletedRanges(
+    const DataFolder& folder, const TableFile& file) {
+  constexpr uint64_t kSearchedBytes = uint64_t{16} << 10;
+  HITD_ASSIGN_OR_RETURN(TableReader reader, Open(folder, file));
+  reader.reads_ranges_ = true;
+  std::vector<DeletedRange> ranges;
+  const uint64_t end = reader.window_.size_bytes();
+  // Not among the rows, where a client's value could pass for it.
+  uint64_t offset =
+      std::max(reader.end_of_rows_.value_or(end), end - std::min(end, kSearchedBytes));
+  for (; offset < end && ranges.empty(); ++offset) {
+    HITD_ASSIGN_OR_RETURN(const uint64_t size_bytes, reader.ReadBlock(offset));
+    if (size_bytes == 0) continue;
+    for (const Version& version : reader.versions_) {
+      // A range holds only within its file's own bounds.
+      ranges.push_back({std::max(version.row, file.first_row),
+                        std::min(std::string(*version.bytes), file.last_row + '\0'),
+                        version.sequence, file.number});
+    }
+  }
+  return ranges;
 }
 
 absl::StatusOr<uint64_t> TableReader::MeasureEntries(uint64_t offset, size_t& entry_count) {
@@ -140,7 +166,8 @@ bool TableReader::DecodeBlock(std::string_view block, size_t entry_count) {
     version.row.assign(key, 0, key.size() - kTagBytes);
     version.sequence = tag >> 8;
     version.bytes = type == kDeletion ? std::nullopt : std::optional(value);
-    if (type > kPut || version.row < *previous_row || !IsSound(version)) return false;
+    const bool fits = reads_ranges_ ? type == kRangeDeletion : type <= kPut && IsSound(version);
+    if (!fits || version.row < *previous_row) return false;
     previous_row = &version.row;
   }
   return true;

@@ -36,6 +36,23 @@ class TableReader {
     std::optional<std::string_view> bytes;  // None for a deletion.
   };
 
+  // What a flush has deleted. The rows stay in the files until RocksDB next merges those.
+  struct DeletedRange {
+    // RocksDB zeroes the sequences of its oldest rows. In a later file, those came after the flush.
+    bool Covers(const Version& version, const TableFile& file) const {
+      return first_row <= version.row && version.row < end_row && version.sequence < sequence &&
+             (version.sequence != 0 || file.number <= file_number);
+    }
+
+    std::string first_row;
+    std::string end_row;
+    uint64_t sequence = 0;
+    uint64_t file_number = 0;
+  };
+
+  static absl::StatusOr<std::vector<DeletedRange>> ReadDeletedRanges(const DataFolder& folder,
+                                                                     const TableFile& file);
+
   // `file` must outlive the reader.
   static absl::StatusOr<TableReader> Open(const DataFolder& folder, const TableFile& file);
 
@@ -62,6 +79,7 @@ class TableReader {
   std::string last_row_;
   std::vector<Version> versions_;
   size_t current_ = 0;
+  bool reads_ranges_ = false;
 };
 
 }  // namespace hitd

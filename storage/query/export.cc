@@ -22,7 +22,7 @@ class Export::Page {
     if (source.content_ == Content::kChanges) {
       std::vector<Run> runs = view_.state().history.runs;
       std::erase_if(runs, [&](const Run& run) {
-        return run.tier != Run::kFeed || run.sequence <= source.since_;
+        return run.tier != Run::kFeed || run.version <= source.since_;
       });
       feed_.emplace(view_.reader(), runs, std::max(view_.range().prefix, first_name));
       oldest = runs.empty() ? kLastMinute : std::ranges::min(runs, {}, &Run::first).first;
@@ -130,7 +130,8 @@ Export::Export(View view, Content content, int64_t now_ms, uint64_t since,
                std::shared_ptr<const void> ticket)
     : content_(content),
       state_(view.state()),
-      version_(content >= Content::kCounters ? view.folded_sequence() : state_.position.sequence),
+      version_(content >= Content::kCounters ? view.folded_version()
+                                             : state_.history.VersionAt(state_.position.sequence)),
       view_(std::move(view)),
       now_ms_(now_ms),
       since_(since),

@@ -34,7 +34,7 @@ class Export {
 
   const TotalsState& state() const { return state_; }
   Content content() const { return content_; }
-  // The last frame that it is sure to show. The feed knows nothing of the unfolded log.
+  // The last that it is sure to show. The feed knows nothing of the unfolded log.
   uint64_t version() const { return version_; }
 
   // Visits the next rows, until `visit` says that the page is full. At the end there are none, and

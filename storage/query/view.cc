@@ -17,7 +17,7 @@ View::View(const Source& source, KeyRange range, TotalsReader reader)
       changes_(std::make_unique<ChangeSet>(source.rules.settings)) {}
 
 absl::StatusOr<std::optional<View>> View::Open(
-    const Source& source, const KeyRange& range, uint64_t sequence,
+    const Source& source, const KeyRange& range, uint64_t sequence, size_t max_unfolded_bytes,
     const std::shared_ptr<const TotalsSnapshot>& snapshot) {
   // A fold may remove a segment right after the snapshot. The next snapshot then starts further on.
   for (LogPosition tried;;) {
@@ -28,8 +28,7 @@ absl::StatusOr<std::optional<View>> View::Open(
     const uint64_t needed = std::max(sequence, view.state_.history.erased_sequence);
     const ReplayTarget target{view.changes_->table, &view.changes_->history, &range};
     const absl::Status status = ReplayWhile(source.folder, view.reader(), target, view.state_, [&] {
-      return view.state_.position.sequence < needed &&
-             target.content_bytes() <= source.max_unfolded_bytes;
+      return view.state_.position.sequence < needed && target.content_bytes() <= max_unfolded_bytes;
     });
     if (absl::IsNotFound(status) && std::exchange(tried, start) != start) continue;
     HITD_RETURN_IF_ERROR(status);

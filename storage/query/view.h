@@ -23,13 +23,12 @@ class View {
     const DataFolder& folder;
     const Totals& totals;
     const HistoryRules& rules;
-    size_t max_unfolded_bytes;
   };
 
   // It sees at least frame `sequence`, which must have been written. None if that takes more than
   // `max_unfolded_bytes`. Without `snapshot` it takes a new one.
   static absl::StatusOr<std::optional<View>> Open(
-      const Source& source, const KeyRange& range, uint64_t sequence,
+      const Source& source, const KeyRange& range, uint64_t sequence, size_t max_unfolded_bytes,
       const std::shared_ptr<const TotalsSnapshot>& snapshot = nullptr);
 
   // While it is paused it may not be read, and does not hold up a fold that has to open the totals.
@@ -41,7 +40,9 @@ class View {
   const TotalsReader& reader() const { return *reader_; }
   // With the unfolded changes, except for its catalog.
   const TotalsState& state() const { return state_; }
-  uint64_t folded_sequence() const { return snapshot_->state.position.sequence; }
+  uint64_t folded_version() const {
+    return state_.history.VersionAt(snapshot_->state.position.sequence);
+  }
   // A flush has made the snapshot's part void.
   bool was_flushed() const { return changes_->table.was_cleared(range_.space); }
 

@@ -1,6 +1,5 @@
 #include "storage/rules/counter.h"
 
-#include <algorithm>
 #include <string_view>
 #include <utility>
 
@@ -10,8 +9,6 @@
 
 namespace hitd {
 namespace {
-
-constexpr size_t kPrefetchRun = 64;
 
 // A quick yes for the usual case: every total is so far from the ends of the range that all the
 // deltas together could not take it there.
@@ -23,9 +20,7 @@ bool IsPlainlySafe(Keyspace& keyspace, std::span<const Key> keys, std::span<cons
     if (__builtin_add_overflow(sum, delta, &sum)) return false;
   }
   for (size_t i = 0; i < keys.size(); ++i) {
-    if (i % kPrefetchRun == 0) {
-      keyspace.Prefetch(keys.subspan(i, std::min(kPrefetchRun, keys.size() - i)));
-    }
+    keyspace.PrefetchRun(keys, i);
     const Value value = keyspace.Read(keys[i]).value;
     if (Sum(value, gains).outcome != AddOutcome::kAdded ||
         Sum(value, losses).outcome != AddOutcome::kAdded) {

@@ -1,6 +1,5 @@
 #include "storage/rules/import.h"
 
-#include <algorithm>
 #include <string_view>
 #include <vector>
 
@@ -13,13 +12,6 @@ namespace hitd {
 namespace {
 
 using Cause = ImportConflict::Cause;
-
-constexpr size_t kPrefetchRun = 64;
-
-void PrefetchRun(const Keyspace& keyspace, std::span<const Key> keys, size_t i) {
-  if (i % kPrefetchRun != 0) return;
-  keyspace.Prefetch(keys.subspan(i, std::min(kPrefetchRun, keys.size() - i)));
-}
 
 // Turns `value`, the row's, into what the key is to hold.
 std::optional<Cause> Decide(ImportMode mode, const Value& old, Value& value) {
@@ -48,7 +40,7 @@ std::optional<ImportConflict> Import(Keyspace& keyspace, ImportMode mode, std::s
   absl::flat_hash_map<std::string_view, size_t> latest(rows.size());
   uint64_t growth_bytes = 0;
   for (size_t i = 0; i < rows.size(); ++i) {
-    PrefetchRun(keyspace, keys, i);
+    keyspace.PrefetchRun(keys, i);
     values[i] = rows[i].value;
     if (IsBornExpired(keyspace, rows[i].value.attributes)) continue;
     const auto [earlier, is_first] = latest.try_emplace(keys[i].name, i);
@@ -60,7 +52,7 @@ std::optional<ImportConflict> Import(Keyspace& keyspace, ImportMode mode, std::s
   if (!keyspace.HasRoomFor(growth_bytes)) return {{Cause::kOverQuota}};
 
   for (size_t i = 0; i < rows.size(); ++i) {
-    PrefetchRun(keyspace, keys, i);
+    keyspace.PrefetchRun(keys, i);
     const Keyspace::Slot slot = keyspace.Read(keys[i]);
     const bool has_expired = IsBornExpired(keyspace, rows[i].value.attributes);
     Value& value = values[i];

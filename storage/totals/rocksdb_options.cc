@@ -52,7 +52,7 @@ rocksdb::BlockBasedTableOptions TableOptions(size_t cache_bytes) {
   table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
   table.metadata_block_size = size_t{32} << 10;
   // A cold read wants one small row, so blocks are small and carry a hash index.
-  table.block_size = 2048;
+  table.block_size = kTableBlockBytes;
   table.block_restart_interval = 8;
   table.data_block_index_type = rocksdb::BlockBasedTableOptions::kDataBlockBinaryAndHash;
   // maintenance/table_reader.cc reads blocks of this checksum and version, uncompressed.

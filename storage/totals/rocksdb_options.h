@@ -6,6 +6,8 @@
 
 namespace hitd {
 
+inline constexpr size_t kTableBlockBytes = 2048;
+
 rocksdb::Options MakeRocksDbOptions(rocksdb::Env* env, size_t cache_bytes);
 
 }  // namespace hitd

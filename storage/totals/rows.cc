@@ -17,7 +17,7 @@ std::string TotalsState::Encode() const {
   for (const Census& census : censuses) {
     out = PutFixed(PutFixed(PutFixed(out, census.keys), census.expiring_keys), census.value_bytes);
   }
-  bytes.EndAt(out);
+  bytes.EndAt(PutFixed(out, commit_count));
   history.Encode(bytes);
   return std::string(bytes.view());
 }
@@ -30,8 +30,12 @@ absl::StatusOr<TotalsState> TotalsState::Decode(std::string_view bytes, const Pa
   for (Census& census : state.censuses) {
     census = {in.Fixed<uint64_t>(), in.Fixed<uint64_t>(), in.Fixed<uint64_t>()};
   }
+  state.commit_count = in.Fixed<uint64_t>();
   state.history = Catalog::Decode(in);
-  if (in.ok() && in.done()) return state;
+  while (!in.done()) {
+    if (in.Fixed<uint8_t>() != 0) in.Fail();
+  }
+  if (in.ok()) return state;
   return absl::DataLossError(fmt::format("{} is damaged: its state is malformed", where.string()));
 }
 

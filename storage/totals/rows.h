@@ -13,8 +13,10 @@
 
 namespace hitd {
 
-// Sorts after every key's row.
+inline constexpr std::string_view kEndOfKeys = "\xff";
 inline constexpr std::string_view kStateRow = "\xffstate";
+// History cannot be read without the state, so a repair finds a copy in another block.
+inline constexpr std::string_view kSpareStateRow = "\xffspare";
 
 inline std::string RowOf(Space space, std::string_view name) {
   return std::string(1, static_cast<char>(space)).append(name);
@@ -53,13 +55,14 @@ inline std::string_view LastNameOfBlock(std::string_view row) {
 // Written in the same atomic step as the rows that it describes.
 struct TotalsState {
   std::string Encode() const;
-  // `where` is for the error.
+  // `where` is for the error. Zeros may follow the state.
   static absl::StatusOr<TotalsState> Decode(std::string_view bytes, const Path& where);
 
   StoreId store_id{};
   LogPosition position;  // The rows hold every change before it, and none after.
   Censuses censuses;
   Catalog history;
+  uint64_t commit_count = 0;
 };
 
 }  // namespace hitd

@@ -94,22 +94,49 @@ absl::Status Totals::Commit(TotalsBatch& batch, const TotalsState& state) {
   if (!writable_) return absl::FailedPreconditionError("the totals are not open for writing");
   rocksdb::WriteOptions options;
   options.disableWAL = true;
-  rocksdb::Status status = batch.batch_->Put(kStateRow, state.Encode());
-  if (status.ok()) status = db_->Write(options, batch.batch_.get());
+  TotalsState stored = state;
+  stored.commit_count = state_ ? state_->commit_count + 1 : 1;
+  std::string bytes = stored.Encode();
+  batch.Put(kStateRow, bytes);
+  bytes.resize(std::max(bytes.size(), kTableBlockBytes));  // So that it ends its block.
+  batch.Put(kSpareStateRow, bytes);
+  rocksdb::Status status = db_->Write(options, batch.batch_.get());
   const std::vector<TotalsBatch::Range> purged = std::move(batch.purged_);
   batch = TotalsBatch();
   if (status.ok()) status = db_->Flush({});
   writable_ = status.ok();
   HITD_RETURN_IF_ERROR(Translate(status, "write", path_));
   if (state_) peak_weight_ = std::max(peak_weight_, Weight(*state_));
-  state_ = state;
-  for (const TotalsBatch::Range& range : purged) Purge(range);
+  state_ = std::move(stored);
+  for (const TotalsBatch::Range& range : purged) {
+    std::erase_if(unfinished_purges_, [&](const UnfinishedPurge& each) {
+      return each.range.first_row == range.first_row && each.range.end_row == range.end_row;
+    });
+    unfinished_purges_.push_back({range, db_->GetLatestSequenceNumber()});
+  }
+  FinishPurges();
   ReclaimIfShrunk();
   return absl::OkStatus();
 }
 
-// Until this is done, deleted rows still take their room, and a repair that reads
-// the files one by one would bring a flushed space back. If it fails, so does the next commit.
+uint64_t Totals::OldestSnapshot() const {
+  const std::lock_guard lock(snapshots_->mutex);
+  uint64_t oldest = UINT64_MAX;
+  for (const TotalsSnapshot* snapshot : snapshots_->held) {
+    oldest = std::min(oldest, snapshot->instant->GetSequenceNumber());
+  }
+  return oldest;
+}
+
+void Totals::FinishPurges() {
+  const uint64_t oldest = OldestSnapshot();
+  std::erase_if(unfinished_purges_, [&](const UnfinishedPurge& purge) {
+    if (purge.sequence <= oldest) Purge(purge.range);
+    return purge.sequence <= oldest;
+  });
+}
+
+// If it fails, so does the next commit.
 void Totals::Purge(const TotalsBatch::Range& range) {
   const rocksdb::Slice begin(range.first_row);
   const rocksdb::Slice end(range.end_row);
@@ -168,7 +195,7 @@ absl::Status Totals::Get(std::span<const std::string_view> rows, Visit visit) co
 
 absl::Status Totals::Scan(std::string_view first_row, Visit visit) const {
   HITD_ASSIGN_OR_RETURN(const TotalsReader reader, Read());
-  return reader.Scan(first_row, kStateRow, visit);
+  return reader.Scan(first_row, kEndOfKeys, visit);
 }
 
 absl::Status Totals::Checkpoint(const Path& directory) {

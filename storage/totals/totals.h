@@ -10,6 +10,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "storage/files/data_folder.h"
 #include "storage/totals/totals_batch.h"
@@ -61,6 +62,10 @@ class Totals {
   // Links a consistent copy of the database into `directory`, which must not exist.
   absl::Status Checkpoint(const Path& directory);
 
+  // Frees the deleted rows that snapshots kept at their commit, where those have since gone.
+  void FinishPurges();
+  bool has_unfinished_purges() const { return !unfinished_purges_.empty(); }
+
   uint64_t disk_bytes() const;
 
  private:
@@ -70,6 +75,12 @@ class Totals {
     std::set<const TotalsSnapshot*> held;
   };
 
+  struct UnfinishedPurge {
+    TotalsBatch::Range range;
+    uint64_t sequence;  // RocksDB's, of the deletion.
+  };
+
+  uint64_t OldestSnapshot() const;
   absl::Status Open(bool writable, bool create);
   void Close();
   absl::StatusOr<std::optional<TotalsState>> ReadState(const rocksdb::Snapshot* instant) const;
@@ -85,6 +96,7 @@ class Totals {
   absl::Status closed_because_;
   bool writable_ = false;
   std::optional<TotalsState> state_;
+  std::vector<UnfinishedPurge> unfinished_purges_;
   uint64_t peak_weight_ = 0;  // Since space was last reclaimed.
 };
 

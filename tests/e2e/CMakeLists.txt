@@ -9,7 +9,7 @@ find_program(HITD_PYTHON python3 VALIDATOR hitd_has_pytest REQUIRED)
 
 # One test for each file. The label "slow" keeps a file out of the quick run, and "threads" also
 # runs it under ThreadSanitizer, which builds hitd alone.
-set(threaded test_durability test_stop_under_load)
+set(threaded test_durability test_scrapers test_stop_under_load)
 file(GLOB files CONFIGURE_DEPENDS test_*.py slow/test_*.py)
 foreach(file IN LISTS files)
   cmake_path(GET file STEM name)

@@ -296,3 +296,55 @@ def test_a_client_may_leave_during_its_query(daemon, client):
         with daemon.connect() as hasty:
             hasty.send(encode(*words) + encode("HIT.NEXT"))
     assert client.call("HIT.SUM", "") == b"1"
+
+
+def test_history_from_another_zone_counts_once_in_every_range(start_daemon):
+    day = int(time.time()) // DAY * DAY - 5 * DAY
+    hour = day + 20 * 3600
+    with start_daemon("--timezone", "Asia/Tokyo").connect() as client:
+        restore(client, "k", 7, f"h{hour}=7 d{day - 200 * DAY}=2 d{day}=7")
+        for start in range(day - DAY, hour + 1, 3 * 3600):
+            for end in (hour + 3600, hour + 20 * 3600, hour + 50 * 3600):
+                assert client.call("HIT.SUM", "", start, end) == b"7"
+        assert client.call("HIT.SUM", "", 0, FAR) == b"9"
+        assert "future" in restore(client, "j", 1, f"m{day + 10 * DAY}=1")
+
+
+def test_a_change_of_zone_makes_the_feed_full_once(make_daemon):
+    daemon = make_daemon("--timezone", "UTC").start()
+    daemon.call("INCR", "k")
+    _, version, _ = daemon.call("HIT.CHANGES", 0, "")
+    daemon.stop()
+    daemon.flags = ["--timezone", "Asia/Tokyo"]
+    _, version, is_full = daemon.start().call("HIT.CHANGES", version, "")
+    assert is_full and daemon.call("HIT.CHANGES", version, "")[1:] == [version, 0]
+
+
+def test_a_repair_does_not_bring_back_what_was_flushed_under_an_export(daemon, client):
+    client.pipeline([("HIT.ADD", *(word for key in range(5000) for word in (key, 1))),
+                     ("HIT.COMPACT",), ("HIT.EXPORT", ""), ("FLUSHDB",), ("INCR", "new"),
+                     ("HIT.COMPACT",)])
+    daemon.kill()
+    for manifest in (daemon.data_dir / "totals").glob("MANIFEST*"):
+        manifest.write_bytes(b"x" * 100)
+    assert "repaired" in run("hit-admin", "repair", "--data-dir", daemon.data_dir).stdout
+    assert daemon.start().call("HIT.TOP", "", 9) == [[b"new", 1]]
+
+
+def test_flushed_keys_leave_the_disk_once_the_export_has_ended(client):
+    client.pipeline([("HIT.ADD", *(word for key in range(9000) for word in (key, 1))),
+                     ("HIT.COMPACT",), ("HIT.EXPORT", ""), ("FLUSHDB",), ("HIT.COMPACT",)])
+    assert len(rows(client)) == 9000 and client.call("HIT.COMPACT") == "OK"
+    assert int(client.info()["totals_bytes"]) < 20000
+
+
+def test_a_repair_keeps_history_when_the_state_is_damaged(daemon, client):
+    client.pipeline([("INCRBY", "k", 3), ("HIT.COMPACT",)] * 8)
+    daemon.stop()
+    newest = max((daemon.data_dir / "totals").glob("*.sst"))
+    data = bytearray(newest.read_bytes())
+    data[data.index(b"\xffstate") + 40] ^= 1
+    newest.write_bytes(data)
+    assert "history" in run("hit-admin", "repair", "--data-dir", daemon.data_dir).stdout
+    found = daemon.start().call("HIT.SUM", "", 0, FAR)
+    assert found == b"24"

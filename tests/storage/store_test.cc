@@ -53,13 +53,15 @@ class StoreTest : public StoreFixture {
   }
 };
 
-TEST_F(StoreTest, WantsNoTurnWhileIdle) {
+TEST_F(StoreTest, WantsHardlyATurnWhileIdle) {
   Open();
   EXPECT_EQ(Settle(), kNever);
   ASSERT_TRUE(TryAdd("a"));
   EXPECT_EQ(Settle(), clock_.Now() + seconds(60));
   clock_.elapsed += seconds(60);
-  EXPECT_EQ(Settle(), kNever);
+  Settle();
+  clock_.elapsed += seconds(60);
+  EXPECT_EQ(Settle(), clock_.Now() + hours(1));  // To see whether any history has grown old.
   EXPECT_EQ(store_->stats().compaction.count, 1U);
 }
 

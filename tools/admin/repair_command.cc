@@ -23,15 +23,16 @@ namespace {
 
 std::string DescribeRow(std::string_view row) {
   if (row.empty()) return "the first";
-  if (row >= kStateRow) return "the last";
+  if (row >= kEndOfKeys) return "the last";
   return DescribeKey(static_cast<Space>(row[0]), row.substr(1));
 }
 
 std::string DescribeLoss(const LostRows& lost) {
-  return fmt::format("may be lost: the values that {} held{}, of keys from {} to {}",
+  return fmt::format("may be lost: the values that {} held{}, of keys from {} to {}{}",
                      lost.file.filename().string(),
                      lost.offset ? fmt::format(" at offset {}", *lost.offset) : "",
-                     DescribeRow(lost.from_row), DescribeRow(lost.to_row));
+                     DescribeRow(lost.from_row), DescribeRow(lost.to_row),
+                     lost.to_row >= kEndOfKeys ? ", and history" : "");
 }
 
 // Writes the new store, and the story of what it lacks.
@@ -59,6 +60,7 @@ absl::Status WriteDraft(const DataFolder& store, const RepairDraft& draft,
   }
   report << (has_loss ? "A key whose last change is lost has an earlier value or none, and is back "
                         "if that change deleted it. Every other key is exact.\n"
+                        "History lacks the increments that are lost, and shows 0 in their place.\n"
                       : "No loss was found.\n");
   if (!salvaged.had_manifest) {
     report << "The database's list of its files was unreadable, so a file may be missing or out of "
