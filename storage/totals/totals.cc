@@ -97,8 +97,8 @@ absl::Status Totals::Commit(TotalsBatch& batch, const TotalsState& state) {
   TotalsState stored = state;
   stored.commit_count = state_ ? state_->commit_count + 1 : 1;
   std::string bytes = stored.Encode();
+  bytes.resize(std::max(bytes.size(), kTableBlockBytes));  // So that each ends its block.
   batch.Put(kStateRow, bytes);
-  bytes.resize(std::max(bytes.size(), kTableBlockBytes));  // So that it ends its block.
   batch.Put(kSpareStateRow, bytes);
   rocksdb::Status status = db_->Write(options, batch.batch_.get());
   const std::vector<TotalsBatch::Range> purged = std::move(batch.purged_);
