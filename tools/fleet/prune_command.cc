@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <thread>
 
 #include "client/terminal/quantities.h"
 #include "storage/status_macros.h"
@@ -12,6 +13,8 @@ namespace hitd::fleet {
 namespace {
 
 constexpr std::chrono::hours kLongestMerge(12);
+constexpr std::chrono::minutes kLongestWaitForMerge(10);
+constexpr std::chrono::milliseconds kMergePollInterval(200);
 
 struct Pruned {
   int64_t partitions = 0;
@@ -36,6 +39,19 @@ absl::StatusOr<int64_t> DropOldHistory(ClickHouse& server, const Settings& setti
   return dropped;
 }
 
+// ClickHouse 18 refuses while another merge is running.
+absl::Status MergeWhole(ClickHouse& server, const std::string& table) {
+  const auto deadline = std::chrono::steady_clock::now() + kLongestWaitForMerge;
+  for (;;) {
+    absl::Status merged =
+        server.Execute(fmt::format("OPTIMIZE TABLE {} FINAL", table), "optimize_throw_if_noop=1");
+    if (!absl::IsResourceExhausted(merged) || std::chrono::steady_clock::now() > deadline) {
+      return merged;
+    }
+    std::this_thread::sleep_for(kMergePollInterval);
+  }
+}
+
 absl::StatusOr<int64_t> DeleteDeadTotals(ClickHouse& server, const Settings& settings,
                                          const Roster& roster, Duration grace) {
   const std::string table = server.Table(LocalTable("total_rows", settings.cluster));
@@ -49,8 +65,7 @@ absl::StatusOr<int64_t> DeleteDeadTotals(ClickHouse& server, const Settings& set
   const int64_t count = dead.rows.empty() ? 0 : dead.rows.front().Signed();
   if (count == 0) return 0;
   // Unless it is merged away first, an older row would come back when the dead one goes.
-  HITD_RETURN_IF_ERROR(
-      server.Execute(fmt::format("OPTIMIZE TABLE {} FINAL", table), "optimize_throw_if_noop=1"));
+  HITD_RETURN_IF_ERROR(MergeWhole(server, table));
   HITD_RETURN_IF_ERROR(
       server.Execute(fmt::format("ALTER TABLE {} DELETE WHERE {}", table, is_dead)));
   return count;

@@ -30,7 +30,8 @@ def apply(daemon, commands):
 
 
 def cpu_s(processes):
-    stats = (Path(f"/proc/{each.pid}/stat").read_text().rsplit(")")[-1].split() for each in processes)
+    stats = (Path(f"/proc/{each.pid}/stat").read_text().rsplit(")")[-1].split()
+             for each in processes)
     return sum(int(fields[11]) + int(fields[12]) for fields in stats) / os.sysconf("SC_CLK_TCK")
 
 
@@ -66,10 +67,12 @@ class Bench:
         print(f"| {name} | {elapsed:.3f} | {rate} | {server:.3f} | {daemon:.3f} | {own:.3f} |",
               flush=True)
 
-    def shipments(self, commands, rounds):
+    def shipments(self, commands, rounds, is_compacted=False):
         for host in self.hosts * rounds:
             if commands:
                 apply(host, commands)
+            if is_compacted:
+                host.call("HIT.COMPACT")
             yield ship_words(host)
 
 
@@ -96,6 +99,8 @@ def main():
         print("|---|---:|---:|---:|---:|---:|")
         bench.measure("First shipment", bench.shipments(everything, 1), counters)
         bench.measure("All counters changed", bench.shipments(everything, options.rounds), counters)
+        bench.measure("The same, once hitd has compacted",
+                      bench.shipments(everything, options.rounds, is_compacted=True), counters)
         bench.measure(f"{few:,} changed", bench.shipments(increments(few), 5), few)
         bench.measure("None changed", bench.shipments(None, 10))
         for words in (["top"], ["top", "--since", "1h"], ["sum"], ["get", "player:7:coins"]):

@@ -37,7 +37,7 @@ def start_host(start_daemon):
 
 
 def buckets_of(answer):
-    return {bucket["start"]: bucket["count"] for bucket in answer["buckets"] if bucket["count"] != 0}
+    return {each["start"]: each["count"] for each in answer["buckets"] if each["count"] != 0}
 
 
 def test_one_host_reads_as_hit_does(fleet, start_host):
@@ -172,7 +172,8 @@ def test_a_resend_keeps_what_the_host_has_let_go(fleet, start_host):
 
 def test_zones_give_a_right_answer_or_a_refusal(fleet, start_host):
     midnight = days_ago(10)
-    hits = {midnight - 10 * HOUR: 1, midnight - HOUR: 2, midnight + HOUR: 4, midnight + 20 * HOUR: 8}
+    hits = {midnight - 10 * HOUR: 1, midnight - HOUR: 2, midnight + HOUR: 4,
+            midnight + 20 * HOUR: 8}
     for host, offset in ((start_host(), 0), (start_host(zone="Asia/Tokyo"), 9 * HOUR)):
         plant_history(host, "k", hits, offset)
         fleet.ship(host)
@@ -245,6 +246,8 @@ def test_pruning_frees_rows_and_changes_no_answer(fleet, start_host):
     assert fleet.run("status").stderr == ""
 
     def only_the_live_total_is_left():
+        wait_until(lambda: not any(fleet.sql("SELECT 1 FROM system.mutations WHERE NOT is_done", n)
+                                   for n in range(len(fleet.urls))))
         fleet.ask("prune", "--dead-for", "1s")
         return fleet.sql("SELECT DISTINCT key FROM hitd.total_rows") == [["k"]]
 

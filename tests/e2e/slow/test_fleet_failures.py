@@ -219,6 +219,28 @@ def test_a_shard_that_went_back_to_a_backup_catches_up(fleet, daemon):
     fleet.check_equals(daemon)
 
 
+def test_a_new_shard_takes_its_share_and_nothing_counts_twice(cluster, daemon):
+    first = cluster.shards[0]
+
+    def restart_as_one_of(shards):
+        first.kill()
+        first.configure(shards)
+        first.start()
+
+    count(daemon, **{f"k{n}": n for n in range(50)})
+    fleet = Fleet([first.url], "game")
+    try:
+        restart_as_one_of([first])
+        fleet.init().ship(daemon)
+    finally:
+        restart_as_one_of(cluster.shards)
+    fleet.urls.append(cluster.shards[1].url)
+    assert fleet.init().run("sum").returncode == 2
+    assert fleet.ship(daemon)["full"]
+    assert fleet.sql("SELECT count() > 10 FROM hitd.total_rows_local", shard=1) == [["1"]]
+    fleet.check_equals(daemon)
+
+
 def test_two_shippers_of_one_host_take_turns(fleet, daemon):
     with load_on([daemon]):
         shippers = [fleet.start_shipper(daemon) for _ in range(6)]

@@ -104,13 +104,15 @@ absl::StatusOr<std::string> ClickHouse::Post(const std::string& parameters, std:
 }
 
 absl::Status ClickHouse::Refusal(long http_status, std::string reply) const {
-  const auto has_code = [&reply](int code) {
-    return reply.starts_with(fmt::format("Code: {},", code)) ||
-           reply.starts_with(fmt::format("Code: {}.", code));
+  const auto has_code = [&reply](int number) {
+    return reply.starts_with(fmt::format("Code: {},", number)) ||
+           reply.starts_with(fmt::format("Code: {}.", number));
   };
   // A table or a database, here or on another shard.
   const bool is_missing = has_code(60) || has_code(81) ||
                           (has_code(279) && reply.find("There is no table") != std::string::npos);
+  absl::StatusCode code = is_missing ? absl::StatusCode::kNotFound : absl::StatusCode::kUnavailable;
+  if (has_code(388)) code = absl::StatusCode::kResourceExhausted;
   const char* advice = "";
   if (is_missing) advice = "\nRun `hit-fleet init` on every server, or check --database.";
   if (http_status == 401 || http_status == 403) advice = "\nCheck --user and the password.";
@@ -119,9 +121,8 @@ absl::Status ClickHouse::Refusal(long http_status, std::string reply) const {
   reply.resize(std::min({reply.size(), reply.find("Stack trace"), kQuotedReplyBytes}));
   absl::StrReplaceAll({{"\n", " "}}, &reply);
   absl::StripAsciiWhitespace(&reply);
-  return {
-      is_missing ? absl::StatusCode::kNotFound : absl::StatusCode::kUnavailable,
-      fmt::format("ClickHouse at {} answered {}: {}{}", endpoint_.url, http_status, reply, advice)};
+  return {code, fmt::format("ClickHouse at {} answered {}: {}{}", endpoint_.url, http_status, reply,
+                            advice)};
 }
 
 }  // namespace hitd::fleet

@@ -14,7 +14,8 @@
 namespace hitd::fleet {
 
 // One HTTP connection, for one thread at a time. A statement succeeds on every shard or fails,
-// though a failed insert may have left some of its rows. A missing table or database is kNotFound.
+// though a failed insert may have left some of its rows. A missing table or database is kNotFound,
+// and a merge that cannot start yet is kResourceExhausted.
 class ClickHouse {
  public:
   explicit ClickHouse(Endpoint endpoint, std::chrono::seconds timeout = std::chrono::minutes(10));
