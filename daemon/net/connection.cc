@@ -15,12 +15,6 @@ namespace {
 constexpr size_t kKeepBytes = size_t{32} << 10;
 constexpr size_t kMaxDiscardedBytes = size_t{16} << 20;
 
-// Unlike the end of its input, this says that it reads nothing either.
-bool HasHungUp(const Descriptor& socket) {
-  pollfd state{.fd = socket.get()};
-  return poll(&state, 1, 0) == 1 && (state.revents & POLLHUP) != 0;
-}
-
 }  // namespace
 
 Connection::Connection(Connections& owner, Descriptor socket, const SessionFactory& make_session)
@@ -63,12 +57,18 @@ void Connection::OnEvent(int status, int events) {
       state_ == Session::State::kReading && !discarding_ ? Receive() : ReceiveIntoBacklog();
     } else {
       Watch(watched_events_ & ~UV_READABLE);
-      if (state_ == Session::State::kSuspended && HasHungUp(socket_)) session_->NoteClientGone();
+      if (state_ == Session::State::kSuspended && HasHungUp()) session_->NoteClientGone();
     }
   }
   const bool has_short_reply =
       !outbox_.empty() && !outbox_.has_held() && buffer_bytes() <= kKeepBytes;
   has_short_reply ? owner_.SettleWithOthers(*this) : Settle();
+}
+
+// Unlike the end of its input, this says that it reads nothing either.
+bool Connection::HasHungUp() const {
+  pollfd state{.fd = socket_.get()};
+  return poll(&state, 1, 0) == 1 && (state.revents & POLLHUP) != 0;
 }
 
 bool Connection::ReadInto(ByteBuffer& buffer, size_t max_bytes) {

@@ -58,6 +58,7 @@ class Connection {
   bool can_continue() const;
 
   void OnEvent(int status, int events);
+  bool HasHungUp() const;
   bool ReadInto(ByteBuffer& buffer, size_t max_bytes);
   void Receive();
   void ReceiveIntoBacklog();

@@ -1,7 +1,5 @@
 #include "daemon/net/connections.h"
 
-#include <poll.h>
-
 #include <algorithm>
 #include <bit>
 #include <string>
@@ -17,11 +15,6 @@ namespace {
 // Over the cap, for clients that have sent their hits and left. No error could reach them.
 constexpr size_t kSpareConnections = 16;
 
-bool HasHungUp(const Descriptor& socket) {
-  pollfd events{.fd = socket.get()};
-  return poll(&events, 1, 0) == 1 && (events.revents & POLLHUP) != 0;
-}
-
 }  // namespace
 
 size_t Connections::Room(bool turning_away) const {
@@ -31,7 +24,7 @@ size_t Connections::Room(bool turning_away) const {
 
 void Connections::Accept(Descriptor socket, const SessionFactory& make_session) {
   auto connection = std::make_unique<Connection>(*this, std::move(socket), make_session);
-  if (Room(false) == 0 && !HasHungUp(connection->socket_)) {
+  if (Room(false) == 0 && !connection->HasHungUp()) {
     // Logged ever more rarely, so that a flood cannot fill the disk.
     if (std::has_single_bit(++stats_.rejected)) {
       spdlog::warn("turned away a client, {} so far: {} are connected, which is --max-connections",
