@@ -77,6 +77,6 @@ add_library(hitd_storage STATIC
 hitd_expose_folder(hitd_storage PUBLIC storage)
 target_link_libraries(hitd_storage
   PUBLIC absl::status absl::statusor absl::function_ref absl::btree absl::node_hash_map absl::flat_hash_map absl::time
-  PRIVATE hitd_rocksdb PkgConfig::xxhash fmt::fmt spdlog::spdlog)
+  PRIVATE hitd_rocksdb PkgConfig::xxhash fmt::fmt spdlog::spdlog Threads::Threads)
 
 add_subdirectory(maintenance)

@@ -1,6 +1,9 @@
 #include "storage/query/counts.h"
 
 #include <algorithm>
+#include <future>
+#include <string>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -11,15 +14,39 @@
 
 namespace hitd {
 
-absl::Status RankTotals(const View& view, int64_t now_ms, Ranking& ranking) {
-  KeyCursor keys(view, "");
-  for (; !keys.done(); keys.Next()) {
+namespace {
+
+absl::Status RankPart(const View& view, std::string_view first_name,
+                      std::optional<std::string_view> end_name, int64_t now_ms, Ranking& ranking) {
+  KeyCursor keys(view, first_name);
+  for (; !keys.done() && (!end_name || BytesBefore(keys.name(), *end_name)); keys.Next()) {
     const Value value = keys.value();
     if (value.kind == Kind::kCounter && !value.IsExpiredAt(now_ms)) {
       ranking.Add(keys.name(), value.total);
     }
   }
   return keys.status();
+}
+
+}  // namespace
+
+// RocksDB takes about 100 ns a row, so a second thread reads half of a large range.
+absl::Status RankTotals(const View& view, int64_t now_ms, Ranking& ranking) {
+  constexpr uint64_t kMinSharedBytes = uint64_t{1} << 20;
+  const std::optional<std::string> middle_row =
+      view.reader().FindMiddle(RowOf(view.range().space, view.range().prefix), kMinSharedBytes);
+  if (!middle_row) return RankPart(view, "", std::nullopt, now_ms, ranking);
+
+  const std::string middle = middle_row->substr(1);
+  auto second_half = std::async(std::launch::async, [&, other = ranking]() mutable {
+    absl::Status status = RankPart(view, middle, std::nullopt, now_ms, other);
+    return std::pair(std::move(status), std::move(other));
+  });
+  absl::Status status = RankPart(view, "", middle, now_ms, ranking);
+  const auto [other_status, other] = second_half.get();
+  ranking.Absorb(other);
+  status.Update(other_status);
+  return status;
 }
 
 absl::StatusOr<std::optional<Span>> RankPeriod(const View& view, const Span& asked, int64_t now_ms,

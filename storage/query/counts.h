@@ -14,7 +14,7 @@ namespace hitd {
 
 inline constexpr size_t kMaxBuckets = 100'000;
 
-// Adds each counter's total.
+// Adds each counter's total to a ranking that is still empty.
 absl::Status RankTotals(const View& view, int64_t now_ms, Ranking& ranking);
 
 // Adds each counter's increments within the span, unless they come to 0. Returns the span that it

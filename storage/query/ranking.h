@@ -27,10 +27,15 @@ class Ranking {
   void Add(std::string_view name, Count count) {
     sum_ += count;
     ++key_count_;
-    if (size_ == 0 || (rows_.size() == size_ && count < rows_.front().count)) [[likely]] {
-      return;
-    }
-    Enter(name, count);
+    Offer(name, count);
+  }
+
+  // Takes in one of the same size that has seen other counters.
+  void Absorb(const Ranking& other) {
+    sum_ += other.sum_;
+    key_count_ += other.key_count_;
+    is_too_large_ |= other.is_too_large_;
+    for (const Row& row : other.rows_) Offer(row.name, row.count);
   }
 
   Count sum() const { return sum_; }
@@ -46,6 +51,10 @@ class Ranking {
  private:
   static bool RanksHigher(const Row& a, const Row& b) {
     return a.count != b.count ? a.count > b.count : a.name < b.name;
+  }
+
+  void Offer(std::string_view name, Count count) {
+    if (size_ > 0 && (rows_.size() < size_ || count >= rows_.front().count)) Enter(name, count);
   }
 
   void Enter(std::string_view name, Count count) {

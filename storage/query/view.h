@@ -16,7 +16,7 @@
 namespace hitd {
 
 // A range of keys and their history at one instant: a snapshot of the totals, and what the unfolded
-// log adds to it. It stays on one thread, except while it is paused.
+// log adds to it. Any thread may read it, but it changes hands only while it is paused.
 class View {
  public:
   struct Source {

@@ -104,6 +104,30 @@ absl::Status TotalsReader::Scan(std::string_view first_row, std::string_view end
   return rows.status();
 }
 
+std::optional<std::string> TotalsReader::FindMiddle(const std::string& prefix_row,
+                                                    uint64_t min_bytes) const {
+  constexpr size_t kMaxAddedBytes = 128;
+  const auto bytes_before = [&](const std::string& row) {
+    const rocksdb::Range range(prefix_row, row);
+    uint64_t bytes = 0;  // Which is what a failure leaves.
+    db_->GetApproximateSizes(&range, 1, &bytes).PermitUncheckedError();
+    return bytes;
+  };
+  const uint64_t total_bytes = bytes_before(RowAfterPrefix(prefix_row));
+  if (total_bytes < min_bytes) return std::nullopt;
+  // Bit by bit, the last row that has at most half before it.
+  std::string row = prefix_row;
+  while (row.size() < prefix_row.size() + kMaxAddedBytes &&
+         bytes_before(row) < total_bytes / 25 * 12) {
+    row.push_back('\0');
+    for (unsigned bit = 0x80; bit != 0; bit >>= 1) {
+      const char without = std::exchange(row.back(), static_cast<char>(row.back() | bit));
+      if (bytes_before(row) > total_bytes / 2) row.back() = without;
+    }
+  }
+  return row;
+}
+
 RowCursor TotalsReader::Rows(std::string_view end_row) const {
   std::unique_ptr<RowCursor::Source> source(new RowCursor::Source{*path_, std::string(end_row)});
   rocksdb::ReadOptions options;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <shared_mutex>
 #include <span>
 #include <string>
@@ -55,8 +57,8 @@ struct TotalsSnapshot {
   TotalsState state;
 };
 
-// Reads the totals, and keeps them from being opened anew for as long as it lives. It stays on the
-// thread that made it, and a thread has one at a time.
+// Reads the totals, and keeps them from being opened anew for as long as it lives. Any thread may
+// call, but the one that made it must end it, and makes one at a time.
 class TotalsReader {
  public:
   // The row is borrowed for the call, and so is the value.
@@ -68,6 +70,9 @@ class TotalsReader {
   absl::Status Scan(std::string_view first_row, std::string_view end_row, Visit visit) const;
   // The rows before `end_row`. Seek first.
   RowCursor Rows(std::string_view end_row) const;
+
+  // A row that about halves those with this prefix, if they take at least `min_bytes` on disk.
+  std::optional<std::string> FindMiddle(const std::string& prefix_row, uint64_t min_bytes) const;
 
   // Null unless it reads from one.
   const std::shared_ptr<const TotalsSnapshot>& snapshot() const { return snapshot_; }

@@ -348,3 +348,17 @@ def test_a_repair_keeps_history_when_the_state_is_damaged(daemon, client):
     assert "history" in run("hit-admin", "repair", "--data-dir", daemon.data_dir).stdout
     found = daemon.start().call("HIT.SUM", "", 0, FAR)
     assert found == b"24"
+
+
+def test_a_range_that_two_threads_share_counts_each_key_once(client):
+    keys = [f"page:/{i * 7919 % 30000}/" + "x" * 60 for i in range(30000)]
+    for i in range(0, len(keys), 5000):
+        client.call("HIT.ADD", *(word for n in range(i, i + 5000) for word in (keys[n], n)))
+    client.pipeline([("INCR", "a"), ("INCR", "z"), ("HIT.COMPACT",)])
+    client.call("HIT.ADD", *(word for key in keys[::3] for word in (key, 1)))
+    totals = [n + (n % 3 == 0) for n in range(len(keys))]
+    ranked = sorted(([key.encode(), n] for key, n in zip(keys, totals)),
+                    key=lambda row: (-row[1], row[0]))
+    assert client.call("HIT.TOP", "page:", 50, "WITHSUM") == [
+        b"%d" % sum(totals), len(keys), ranked[:50]]
+    assert client.call("HIT.SUM", "") == b"%d" % (sum(totals) + 2)
