@@ -109,8 +109,9 @@ def test_a_program_links_against_the_development_package(package, machine):
 
 def test_a_purge_keeps_the_data(package, machine):
     machine(START + "hit add visits 7; " + STOP)
+    machine("cd /usr/lib/systemd/system; systemctl enable $(grep -lF '[Install]' hit*) 2>&1")
     machine("dpkg --no-triggers --remove hitd; test ! -e /usr/bin/hitd -a -e /etc/hitd/hitd.conf")
     assert "kept in /var/lib/hitd" in machine("dpkg --no-triggers --purge hitd")
-    assert machine("find /etc -name 'hitd*'") == ""
+    assert machine("find /etc -name 'hitd*' -o -name 'hit-*'") == ""
     machine(f"dpkg --no-triggers --install {package}")
     assert machine(START + "hit get visits") == "7\n"
