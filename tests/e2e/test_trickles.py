@@ -25,11 +25,15 @@ def hits(client):
 
 
 def test_hits_share_their_syncs(daemon, client, hits):
-    start, before = time.monotonic(), figure(daemon, "log_syncs")
-    hits += trickle(client, 0.3)
-    syncs = figure(daemon, "log_syncs") - before
-    # A round comes every 5 ms. A slow machine makes fewer.
-    assert syncs <= (time.monotonic() - start) / 0.002
+    def syncs_are_few():
+        nonlocal hits
+        start, before = time.monotonic(), figure(daemon, "log_syncs")
+        hits += trickle(client, 0.3)
+        # A round comes every 5 ms. A slow machine makes fewer.
+        return figure(daemon, "log_syncs") - before <= (time.monotonic() - start) / 0.002
+
+    # After a stall of the daemon the hits look like a burst, and are read at once for a while.
+    wait_until(syncs_are_few)
     wait_until(lambda: daemon.call("GET", "k") == b"%d" % hits)
 
 
