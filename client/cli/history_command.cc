@@ -28,6 +28,15 @@ absl::StatusOr<Points> ReadFinestKept(Client& client, const std::string& key, Hi
   return points;
 }
 
+// The start of the next bucket. Only the daemon knows the edges that an earlier zone left.
+absl::StatusOr<int64_t> EndOfBucket(Client& client, const std::string& key, Resolution by,
+                                    int64_t start, const LocalClock& clock) {
+  const int64_t beyond = BucketEnd(BucketEnd(BucketEnd(start, by, clock), by, clock), by, clock);
+  const absl::StatusOr<Points> points = client.History(key, by, {start, beyond});
+  if (!points.ok()) return points.status();
+  return points->size() > 1 ? (*points)[1].start : beyond;
+}
+
 absl::StatusOr<std::string> WhyNoHits(Client& client, const std::string& key) {
   const auto contents = client.Read({&key, 1});
   if (!contents.ok()) return contents.status();
@@ -76,6 +85,11 @@ ExitStatus RunHistory(const Invocation& invocation, const std::string& key,
   if (!remark.ok()) return invocation.Fail(remark.status());
 
   HistoryView view = {.key = key, .by = asked->by, .clock = *clock, .remark = *remark};
+  if (words.until && !points->empty()) {
+    const auto end = EndOfBucket(*client, key, view.by, points->back().start, *clock);
+    if (!end.ok()) return invocation.Fail(end.status());
+    view.end = *end;
+  }
   view.series.push_back({.buckets = *std::move(points)});
   return PrintView(Render(view, invocation.output()));
 }

@@ -1,4 +1,3 @@
-#include <absl/strings/str_replace.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -61,8 +60,8 @@ class Lister {
 
   static std::string KeyLines(std::span<const std::string> keys) {
     std::string text;
-    // Left as it is, a newline would make two other keys out of one.
-    for (const std::string& key : keys) text += absl::StrReplaceAll(key, {{"\n", "\\x0a"}}) + '\n';
+    // A pipe often ends on a terminal, and a newline would make two other keys out of one.
+    for (const std::string& key : keys) text += Printable(key) + '\n';
     return text;
   }
 

@@ -39,9 +39,8 @@ class Watcher {
     if (!status.ok()) tracker_.Miss();
     // Under load the first sample has no rates to show.
     if (std::exchange(has_sampled_, true) || tracker_.saw_whole_window()) ++updates_;
-    // After a stall there is nothing to catch up on.
-    next_sample_ += options_.interval;
-    if (next_sample_ < Clock::now()) next_sample_ = Clock::now() + options_.interval;
+    // After a stall there is nothing to catch up on, and a sliver of time gives no true rate.
+    next_sample_ = std::max(next_sample_ + options_.interval, Clock::now() + options_.interval / 2);
     return status;
   }
 

@@ -6,8 +6,6 @@
 #include <array>
 #include <cstdlib>
 
-#include "client/terminal/text.h"
-
 namespace hitd {
 
 Screen Screen::Of(int fd) {

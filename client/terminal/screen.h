@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "client/terminal/text.h"
+
 namespace hitd {
 
 enum class Ink { kPlain, kBold, kFaint, kRising, kFalling, kWarning };
@@ -17,7 +19,7 @@ struct Screen {
   // Takes text that is already printable.
   std::string Paint(std::string_view text, Ink ink) const;
 
-  std::string_view ellipsis() const { return has_unicode ? "…" : "~"; }
+  std::string_view ellipsis() const { return Ellipsis(has_unicode); }
 
   size_t columns = 80;
   size_t rows = 24;

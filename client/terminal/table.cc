@@ -4,8 +4,6 @@
 #include <cassert>
 #include <utility>
 
-#include "client/terminal/text.h"
-
 namespace hitd {
 namespace {
 

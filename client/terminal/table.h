@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "client/terminal/text.h"
+
 namespace hitd {
 
 // Rows of cells in aligned columns. A cell may hold any bytes.
@@ -23,7 +25,7 @@ class Table {
 
   // The same, a row at a time and without newlines.
   std::vector<std::string> Lines(std::optional<size_t> max_columns,
-                                 std::string_view ellipsis = "…") const;
+                                 std::string_view ellipsis = Ellipsis()) const;
 
  private:
   std::vector<size_t> Widths(std::optional<size_t> max_columns) const;

@@ -90,6 +90,8 @@ size_t DisplayWidth(std::string_view bytes) {
   return IsPlainAscii(bytes) ? bytes.size() : Width(Glyphs(bytes));
 }
 
+std::string_view Ellipsis(bool has_unicode) { return has_unicode ? "…" : "~"; }
+
 std::string Shortened(std::string_view bytes, size_t columns, std::string_view ellipsis) {
   if (bytes.size() <= columns && IsPlainAscii(bytes)) return std::string(bytes);
   const std::vector<Glyph> glyphs = Glyphs(bytes);
@@ -100,9 +102,7 @@ std::string Shortened(std::string_view bytes, size_t columns, std::string_view e
   for (; head_end->columns + tail_room <= room; ++head_end) room -= head_end->columns;
   auto tail = glyphs.end();
   for (; tail[-1].columns <= room; --tail) room -= tail[-1].columns;
-  return Join({glyphs.begin(), head_end})
-             .append(LocaleCharset() == Charset::kOther ? "~" : ellipsis) +
-         Join({tail, glyphs.end()});
+  return Join({glyphs.begin(), head_end}).append(ellipsis) + Join({tail, glyphs.end()});
 }
 
 size_t TerminalColumns(int fd) {

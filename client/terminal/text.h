@@ -20,9 +20,13 @@ std::string Printable(std::string_view bytes);
 // The columns that Printable(bytes) takes.
 size_t DisplayWidth(std::string_view bytes);
 
+// One column wide.
+std::string_view Ellipsis(bool has_unicode = LocaleCharset() == Charset::kUtf8);
+
 // Printable(bytes), with an ellipsis for its middle if it is wider than `columns` (at least 1).
 // Keys tend to differ at their ends.
-std::string Shortened(std::string_view bytes, size_t columns, std::string_view ellipsis = "…");
+std::string Shortened(std::string_view bytes, size_t columns,
+                      std::string_view ellipsis = Ellipsis());
 
 // The width of the terminal on `fd`, or 80 if it does not say.
 size_t TerminalColumns(int fd);

@@ -35,7 +35,7 @@ TEST(TextTest, WidthCountsColumns) {
 
 TEST(TextTest, ShorteningKeepsBothEndsAndNeverOverflows) {
   EXPECT_EQ(Shortened("/api/users/42", 13), "/api/users/42");
-  EXPECT_EQ(Shortened("/api/users/42", 8), "/api…/42");
+  EXPECT_EQ(Shortened("/api/users/42", 8, "…"), "/api…/42");
   for (size_t columns = 1; columns < 20; ++columns) {
     EXPECT_LE(DisplayWidth(Shortened("你好a\n世界b", columns)), columns);
   }
@@ -55,8 +55,8 @@ TEST(TableTest, AlignsByDisplayWidth) {
 TEST(TableTest, ANarrowTerminalShortensKeysAndNeverNumbers) {
   Table table({Table::Align::kLeft, Table::Align::kRight});
   table.AddRow({"abcdefghijklmnop", "123,456"});
-  EXPECT_EQ(table.Render(18), "abcd…mnop  123,456\n");
-  EXPECT_EQ(table.Render(1), "abcd…nop  123,456\n");
+  EXPECT_EQ(table.Lines(18, "…")[0], "abcd…mnop  123,456");
+  EXPECT_EQ(table.Lines(1, "…")[0], "abcd…nop  123,456");
 }
 
 TEST(QuantitiesTest, Counts) {

@@ -49,7 +49,8 @@ def test_fresh_hits_show_in_every_format(hit):
     rows = csv_rows(hit("history", "a", "--by", "day", "--csv"))
     assert rows[0] == ["time", "count"] and len(rows) == 31
     answer = json.loads(hit("history", "a", "--since", "90m", "--json"))
-    assert (answer["by"], answer["complete"], answer["to"] - answer["from"]) == ("minute", True, 5460)
+    assert (answer["by"], answer["complete"]) == ("minute", True)
+    assert answer["to"] - answer["from"] == 91 * 60
     assert sum(bucket["count"] for bucket in answer["buckets"]) == 1200
     assert re.search(r"\d\d:00  1,200  █+", hit.on_terminal("history", "a", env=PLAIN))
 
@@ -63,6 +64,21 @@ def test_today_and_the_labels_follow_the_daemons_zone(start_daemon):
     assert answer["buckets"][0]["time"] == start.isoformat()
     assert "(Asia/Kathmandu)" in hit.on_terminal("history", "a", env={"TZ": "UTC"})
     assert "Kathmandu" not in hit.on_terminal("history", "a", env={"TZ": "Asia/Kathmandu"})
+
+
+def test_days_from_an_earlier_zone_show_their_own_edges(hit, daemon):
+    day = midnight(10)
+    give_history(daemon, "a", day, {9: 5})
+    daemon.stop()
+    daemon.flags[daemon.flags.index("UTC")] = "America/Phoenix"
+    daemon.start()
+    period = ["history", "a", "--by", "day", "--since", f"@{day}", "--until", f"@{day + HOUR}"]
+    answer = json.loads(hit(*period, "--json"))
+    assert (answer["from"], answer["to"]) == (day, day + DAY)
+    shown = hit.on_terminal(*period, env=PLAIN)
+    assert re.search(r"17:00 to \S+ 17:00.*\n\n\w+ \S+ 17:00  5", shown)
+    hit("add", "a")
+    assert hit.on_terminal("history", "a", "--by", "day").count("so far") == 1
 
 
 def test_an_old_range_gets_the_finest_buckets_that_are_kept(hit, daemon):
@@ -145,6 +161,7 @@ def test_keys_stay_text_everywhere(hit):
     assert csv_rows(hit("get", "007", "--csv")) == [["key", "value"], ["'007", "3"]]
     assert [row["key"] for row in json.loads(hit("top", "--json"))["top"]] == keys
     assert hit("top").splitlines()[2:] == [rb'a,"b"\x0a\x09c' + b"\t2", rb"\x1b[2J" + b"\t1"]
+    assert b"\x1b" not in hit("list")
     for words in (["top"], ["top", "--csv"], ["sum", keys[3]], ["history", keys[3]]):
         assert "\x1b" not in hit.on_terminal(*words, env=PLAIN)
 
@@ -155,6 +172,15 @@ def test_colour_and_bars_suit_the_terminal(hit):
     assert "\x1b" not in hit.on_terminal("top", env={"TERM": "dumb"})
     assert re.search("привет .* #+\n", hit.on_terminal("top", env=PLAIN | {"LC_ALL": "C"}))
     assert hit.on_terminal("top", env={"LC_ALL": "de_DE.ISO-8859-1"}).isascii()
+
+
+def test_a_plain_locale_gets_a_plain_ellipsis(hit):
+    key = "k" * 99
+    hit("set", key, "v" * 99)
+    hit("add", key + "2")
+    for words in (["get", key + "2"], ["list"], ["top"], ["history", key]):
+        shown = hit.on_terminal(*words, env={"LC_ALL": "C"})
+        assert shown.isascii() and "k~k" in shown
 
 
 @pytest.mark.parametrize("words, message", [

@@ -31,6 +31,8 @@ std::string Label(int64_t start, const HistoryView& view) {
     return clock.Text(clock.IsRepeated(start) ? "  %H:%M %Z" : "  %H:%M", start);
   }
   const int64_t midnight = clock.Instant(absl::CivilDay(clock.Civil(start)));
+  // It follows an earlier --timezone, or begins where that ended.
+  if (start != midnight) return clock.Text("%a %Y-%m-%d %H:%M", start);
   const double hours = static_cast<double>(BucketEnd(start, view.by, clock) - midnight) / 3600;
   return clock.Text("%a %Y-%m-%d", start) + (hours == 24 ? "" : fmt::format(" ({}h)", hours));
 }
@@ -97,12 +99,12 @@ class Chart {
           fmt::format("{:<{}}  {:>{}}", row.label, label_columns_, row.count, count_columns_);
       const bool is_blank = row.first.count.value_or(0) == 0;
       page_.Line(Beside(screen_.Paint(figures, is_blank ? Ink::kFaint : Ink::kPlain),
-                        Picture(row, page_.RoomAfter(figures))));
+                        Picture(row, &row == &rows.back(), page_.RoomAfter(figures))));
     }
   }
 
  private:
-  std::string Picture(const Row& row, size_t room) const {
+  std::string Picture(const Row& row, bool is_last, size_t room) const {
     if (row.buckets > 1) {
       const std::string length =
           "for " + FormatCount(static_cast<int64_t>(row.buckets), ResolutionName(view_.by));
@@ -112,7 +114,8 @@ class Chart {
     const bool has_note_room = room > kMinBarColumnsBesideNote + kRunning.size();
     std::string bar = Bar(static_cast<double>(row.first.count.value_or(0)), scale_,
                           has_note_room ? room - kRunning.size() - 1 : room, screen_);
-    if (has_note_room && BucketEnd(row.first.start, view_.by, view_.clock) > view_.clock.now) {
+    const int64_t end = view_.end.value_or(BucketEnd(row.first.start, view_.by, view_.clock));
+    if (has_note_room && is_last && end > view_.clock.now) {
       bar.append(bar.empty() ? 0 : 1, ' ').append(screen_.Paint(kRunning, Ink::kFaint));
     }
     return bar;

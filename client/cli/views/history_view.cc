@@ -15,7 +15,8 @@ namespace {
 std::optional<TimeSpan> Covered(const HistoryView& view) {
   if (view.series.empty() || view.series[0].buckets.empty()) return std::nullopt;
   const auto& buckets = view.series[0].buckets;
-  return TimeSpan{buckets.front().start, BucketEnd(buckets.back().start, view.by, view.clock)};
+  return TimeSpan{buckets.front().start,
+                  view.end.value_or(BucketEnd(buckets.back().start, view.by, view.clock))};
 }
 
 bool IsComplete(const HistoryView& view) {

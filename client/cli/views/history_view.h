@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +23,8 @@ struct HistoryView {
   bool by_host = false;
   std::vector<Series> series;  // One, unless by host. All cover the same buckets.
   std::string remark;          // Such as why the history is empty. Any bytes.
+  // Where the last bucket ends, if that is known. After a change of zone, `clock` cannot tell.
+  std::optional<int64_t> end;
 };
 
 Rendered Render(const HistoryView& view, const Output& output);
