@@ -17,7 +17,7 @@ struct OnceId {
   int64_t sequence = 0;
 
   Request Wrap(const Request& write) const {
-    return Request("HIT.ONCE", Request::Key{writer}, sequence, write);
+    return Request("HIT.ONCE", Request::Writer{writer}, sequence, write);
   }
 };
 

@@ -50,6 +50,12 @@ void Request::AddOne(Key key) {
   if (validity_.ok()) AddOne(key.name);
 }
 
+void Request::AddOne(Writer writer) {
+  // Most likely a missing field. All such events would pass for one, and not be counted.
+  if (writer.name.empty()) validity_.Update(absl::InvalidArgumentError("Once's id is empty"));
+  AddOne(Key{writer.name});
+}
+
 void Request::AddOne(const Request& wrapped) {
   validity_.Update(wrapped.validity_);
   AddEncoded(wrapped.arguments_, wrapped.count_);

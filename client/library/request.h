@@ -34,6 +34,10 @@ class Request {
   struct Key {
     std::string_view name;
   };
+  // The name under which HIT.ONCE remembers a write.
+  struct Writer {
+    std::string_view name;
+  };
 
   template <typename... Arguments>
   explicit Request(std::string_view command, const Arguments&... arguments) {
@@ -60,6 +64,7 @@ class Request {
   void AddOne(std::string_view argument);
   void AddOne(int64_t argument) { AddOne(Digits(argument).view()); }
   void AddOne(Key key);
+  void AddOne(Writer writer);
   void AddOne(const Request& wrapped);
 
   std::string arguments_;

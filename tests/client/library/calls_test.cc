@@ -111,6 +111,7 @@ TEST_P(CallsTest, AnIdCountsOnceAcrossClients) {
   EXPECT_EQ(client_.Once("order:1").Add("revenue", 250).value(), 250);
   EXPECT_EQ(client_.Add("revenue").value(), 251);
   EXPECT_EQ(daemon_.Connect().Once("order:1").Add("revenue", 250).value(), 250);
+  EXPECT_EQ(client_.Once("").Add("revenue").status().code(), StatusCode::kInvalidArgument);
   EXPECT_EQ(client_.Get("revenue").value(), 251);
   EXPECT_EQ(client_.Once("x").Delete(Keys(20000, "k")).status().code(),
             StatusCode::kInvalidArgument);
