@@ -48,7 +48,8 @@ def test_a_value_is_computed_once_until_it_is_forgotten(php, client):
     assert client.call("MGET", "k", "remember-lease:k") == [b"5", None]
 
 
-@pytest.mark.parametrize("value", ["null", "false", "[0.1, 'a' => [7 => \"\\xff\\0\\r\\n\"]]"])
+@pytest.mark.parametrize("value", ["null", "false", "['a', serialize(new stdClass)]",
+                                   "[0.1, 'a' => [7 => \"\\xff\\0\\r\\n\"]]"])
 def test_values_come_back_as_they_were(php, value):
     assert php(f"{returning(value)} === {value}, {returning('1')} === {value}") == [True, True]
 
@@ -111,7 +112,30 @@ def test_only_listed_classes_are_stored_or_made(php, client):
     assert php(returning("'plain'") + ", $woken ?? false", setup) == ["plain", False]
 
 
-@pytest.mark.parametrize("stored", ["junk", "i:5;", 'a:2:{i:0;i:1;i:1;s:1:"x";}'])
+def test_an_enum_needs_no_listing(php):
+    assert php(f"{returning('Suit::Ace')}->name, {returning('null')}->name",
+               "enum Suit { case Ace; }") == ["Ace", "Ace"]
+
+
+def test_an_unlisted_class_inside_a_container_is_refused(php):
+    setup = """class Trap {}
+               $queue = new SplQueue; $queue[] = new Trap;
+               $set = new SplObjectStorage; $set[new Trap] = 1"""
+    call = """failure(fn () => $hitd->remember('k', 3600, fn () => %s,
+                                               classes: ['SplQueue', 'SplObjectStorage']))[0]"""
+    assert php(f"{call % '$queue'}, {call % '$set'}", setup) == ["ValueError"] * 2
+
+
+def test_shared_references_are_not_walked_again(php):
+    # There are 2^60 ways to the object.
+    setup = """$levels = [new stdClass];
+               for ($i = 0; $i < 60; ++$i) $levels[] = [&$levels[$i], &$levels[$i]]"""
+    call = "count($hitd->remember('k', 3600, fn () => %s, classes: ['stdClass']))"
+    assert php(f"{call % '$levels[60]'}, {call % '[]'}", setup) == [2, 2]
+
+
+@pytest.mark.parametrize("stored", ["junk", "i:5;", 'a:2:{i:0;i:1;i:1;s:1:"x";}',
+                                    f'O:{"9" * 30}:"Trap":0:{{}}'])
 def test_a_damaged_entry_is_a_miss(php, client, stored):
     assert client.call("SET", "remember:k", stored) == "OK"
     assert php(returning("'new'") + ", " + returning("'newer'")) == ["new", "new"]

@@ -11,8 +11,6 @@ namespace Hitd;
  */
 final class CacheEntry
 {
-    private const MAX_DEPTH = 512;
-
     private function __construct(public readonly mixed $value, private readonly float $staleAt)
     {
     }
@@ -56,37 +54,39 @@ final class CacheEntry
      */
     private static function restore(string $bytes, array $classes): mixed
     {
+        if (($class = self::unlistedClassIn($bytes, $classes)) !== null) {
+            throw new \ValueError("cannot cache an object of class $class; list it in \$classes, or use an array");
+        }
         set_error_handler(static fn (int $level, string $message): bool => $level & (E_NOTICE | E_WARNING)
             ? throw new \ValueError("cannot cache this value: $message")
             : true);
         try {
-            $value = unserialize($bytes, ['allowed_classes' => $classes]);
+            return unserialize($bytes, ['allowed_classes' => $classes]);
         } finally {
             restore_error_handler();
         }
-        // Most values hold no object, and need no walk.
-        if (preg_match('/[OC]:\+?\d+:"/', $bytes)) {
-            self::checkRestored($value, new \SplObjectStorage(), 0);
-        }
-        return $value;
     }
 
-    /** @param \SplObjectStorage<object, null> $seen */
-    private static function checkRestored(mixed $value, \SplObjectStorage $seen, int $depth): void
+    /**
+     * unserialize() would silently put a useless object in its place. That shows in the bytes, but
+     * not always in the value, where a container such as SplQueue hides it.
+     *
+     * @param list<class-string> $classes
+     */
+    private static function unlistedClassIn(string $bytes, array $classes): ?string
     {
-        if ($value instanceof \__PHP_Incomplete_Class) {
-            $class = ((array) $value)['__PHP_Incomplete_Class_Name'];
-            throw new \ValueError("cannot cache an object of class $class; list it in \$classes, or use an array");
+        preg_match_all('/[OC]:\d+:"([^"]*)/', $bytes, $names);
+        $suspects = array_flip(array_udiff(array_unique($names[1]), $classes, strcasecmp(...)));
+        // A suspect may be mere text, so this steps over each string.
+        $at = 0;
+        while ($suspects && preg_match('/([sOC]):(\d+):"/', $bytes, $head, PREG_OFFSET_CAPTURE, $at)) {
+            $at = $head[0][1] + strlen($head[0][0]);
+            $text = substr($bytes, $at, (int) $head[2][0]);
+            if ($head[1][0] !== 's' && isset($suspects[$text])) {
+                return $text;
+            }
+            $at += strlen($text);
         }
-        if ($depth > self::MAX_DEPTH) {
-            throw new \ValueError('cannot cache a value that is nested more than ' . self::MAX_DEPTH . ' deep');
-        }
-        if (is_object($value) && !isset($seen[$value])) {
-            $seen[$value] = null;
-            $value = (array) $value;
-        }
-        foreach (is_array($value) ? $value : [] as $item) {
-            self::checkRestored($item, $seen, $depth + 1);
-        }
+        return null;
     }
 }
