@@ -5,6 +5,7 @@ import itertools
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 from contextlib import contextmanager
@@ -65,7 +66,7 @@ class Worker:
 
 @contextmanager
 def php_worker(folder, socket, *flags, package=PACKAGE):
-    """Its scripts run in `folder`."""
+    """Its scripts run in `folder`, with `socket` as HITD_SOCKET."""
     log = folder / f"php-{os.urandom(4).hex()}.log"
     command = ["php", "-n", "-d", "html_errors=0", "-d", "max_execution_time=0", *flags,
                "-S", "127.0.0.1:0"]
@@ -76,6 +77,14 @@ def php_worker(folder, socket, *flags, package=PACKAGE):
             yield Worker(folder, package, php, int(started[1]))
         finally:
             php.kill()
+
+
+def altered_package(folder, old, new):
+    """A copy of the client, with that text replaced in its classes."""
+    package = shutil.copytree(PACKAGE, folder / "package")
+    for file in (package / "src").iterdir():
+        file.write_text(file.read_text().replace(old, new))
+    return package
 
 
 @contextmanager

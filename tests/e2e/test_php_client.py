@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from harness import wait_until
+from harness import clean_environment, wait_until
 from php_worker import PACKAGE, php_worker
 from probes import figure, output_of
 
@@ -128,8 +128,9 @@ def test_databases_are_apart(php, client):
 
 def test_bad_arguments(php):
     calls = ["client(database: 16)", "client(timeout: 0)", "client(hitTimeout: NAN)",
-             "$hitd->claim('k', ttl: -1)", "$hitd->remember('k', 0, fn () => 1)"]
-    assert php(", ".join(f"failure(fn () => {call})[0]" for call in calls)) == ["ValueError"] * 5
+             "$hitd->claim('k', ttl: -1)", "$hitd->remember('k', 0, fn () => 1)",
+             "$hitd->add('k', eventId: '')"]
+    assert php(", ".join(f"failure(fn () => {call})[0]" for call in calls)) == ["ValueError"] * 6
 
 
 def test_a_request_that_is_too_large_is_refused_and_the_next_hit_counts(php):
@@ -153,8 +154,8 @@ def test_composer_would_find_every_class():
 def test_the_manuals_code_runs(scratch, daemon):
     page = (PACKAGE.parents[1] / "docs" / "php.md").read_text()
     code = "".join(re.findall(r"^```php\n(.*?)^```$", page, re.DOTALL | re.MULTILINE))
-    code = code.replace("/run/hitd/hitd.sock", str(daemon.socket))
     code = code.replace("/path/to/hitd/client/php", str(PACKAGE))
-    output = output_of("php", "-n", input=f"<?php declare(strict_types=1); {code}".encode())
+    output = output_of("php", "-n", input=f"<?php declare(strict_types=1); {code}".encode(),
+                       env=clean_environment(HITD_SOCKET=daemon.socket))
     assert output == b"1\n"
     wait_until(lambda: daemon.call("GET", "views:home") == b"2")

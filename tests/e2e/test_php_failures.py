@@ -1,13 +1,12 @@
 """The PHP client when hitd is down or stuck, and when a request dies or forks."""
 
-import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from harness import PATIENCE_S, wait_until
-from php_worker import PACKAGE, php_worker, stuck
+from php_worker import altered_package, php_worker, stuck
 from probes import crash, figure
 
 NOT_RUN = ["Hitd\\Unavailable", False]
@@ -111,6 +110,24 @@ def test_half_a_hit_is_never_continued(scratch, daemon):
     assert daemon.call("DBSIZE") == 2
 
 
+def test_a_hit_that_is_cut_anywhere_near_its_end_tells_whether_it_counted(scratch, daemon):
+    # The least buffer takes the first 2,240 bytes. A SELECT follows each of these hits.
+    setup = """$hitd = client(hitTimeout: 0, database: 1);
+        foreach (range(2080, 2140) as $length) {
+            $hitd->hit('connect');
+            socket_set_option(socket_import_stream(stream()), SOL_SOCKET, SO_SNDBUF, 1);
+            $counted[$length] = (int) $hitd->hit(str_repeat('k', $length));
+            stream() && fclose(stream());
+        }"""
+    with php_worker(scratch, daemon.socket, "-d", "extension=sockets") as php, stuck(daemon):
+        counted, = php("$counted", setup)
+    daemon.stop()
+    with daemon.start().connect() as client:
+        assert client.call("SELECT", 1) == "OK"
+        assert client.totals(["k" * int(size) for size in counted]) == list(counted.values())
+    assert set(counted.values()) == {0, 1}
+
+
 def test_a_request_that_dies_in_a_reply(php, client):
     assert client.call("SET", "large", b":1\r\n" * 2_000_000) == "OK"
     output = php.output("""register_shutdown_function(fn () => $hitd->hit('at exit'));
@@ -125,9 +142,7 @@ def test_a_request_that_dies_in_a_reply(php, client):
 def ticking(scratch, daemon):
     """Runs a copy of the client that ticks after each statement, where a time limit or a signal
     may also come."""
-    package = shutil.copytree(PACKAGE, scratch / "package")
-    for file in (package / "src").iterdir():
-        file.write_text(file.read_text().replace("strict_types=1", "strict_types=1, ticks=1"))
+    package = altered_package(scratch, "strict_types=1", "strict_types=1, ticks=1")
     with php_worker(scratch, daemon.socket, package=package) as worker:
         yield worker
 

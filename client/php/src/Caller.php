@@ -15,7 +15,7 @@ final class Caller
      * After a call has used up its timeout, the next ones fail at once for as long again. That
      * spares a page a timeout for each.
      *
-     * @var array<string, array{until: Deadline, isStuck: bool}> by socket path
+     * @var array<string, array{until: Deadline, isStuck: bool}> by the socket's path, or '' for the default
      */
     private static array $outages = [];
 
@@ -47,6 +47,10 @@ final class Caller
      */
     public function once(array $command, ?string $eventId = null): mixed
     {
+        if ($eventId === '') {
+            // Most likely a missing field. All such events would pass for one, and not be counted.
+            throw new \ValueError('an event id must not be empty; pass null if the event has none');
+        }
         if ($eventId !== null) {
             return $this->call(static fn (): array => ['HIT.ONCE', $eventId, 1, ...$command], isChange: true);
         }
@@ -76,7 +80,7 @@ final class Caller
     /** @param \Closure(resource): list<string|int> $commandFor Every try sends what it first returned. */
     private function call(\Closure $commandFor, bool $isChange): mixed
     {
-        $path = $this->socket->path;
+        $path = $this->socket->path ?? '';
         $outage = self::$outages[$path] ?? null;
         $inOutage = $outage !== null && !$outage['until']->hasPassed();
         if ($inOutage && $outage['isStuck']) {
@@ -150,6 +154,6 @@ final class Caller
     private function unavailable(string $problem, bool $mayHaveRun): Unavailable
     {
         $advice = $mayHaveRun ? 'the change may or may not be made' : 'check that it runs and this user may connect';
-        return new Unavailable("no answer from hitd at {$this->socket->path}: $problem; $advice", $mayHaveRun);
+        return new Unavailable("no answer from hitd at {$this->socket->place()}: $problem; $advice", $mayHaveRun);
     }
 }

@@ -12,7 +12,6 @@ namespace Hitd;
  */
 final class Client
 {
-    private const SYSTEM_SOCKET = '/run/hitd/hitd.sock';
     private const MAX_KEY_BYTES = 16 << 10;
     private const MAX_MEMO_KEYS = 100_000;
     private const ONE_WAY_INCRBY = "*3\r\n$6\r\nCLIENT\r\n$5\r\nREPLY\r\n$4\r\nSKIP\r\n*3\r\n$6\r\nINCRBY\r\n";
@@ -28,7 +27,7 @@ final class Client
     /**
      * Connects on first use.
      *
-     * @param ?string $socketPath By default $HITD_SOCKET, or else the system's socket.
+     * @param ?string $socketPath By default $HITD_SOCKET, else the user's socket, else the system's.
      * @param float $timeout For a confirmed call, with its retries.
      * @param float $hitTimeout How long hit() waits for room in a full socket.
      */
@@ -38,7 +37,7 @@ final class Client
         private readonly float $hitTimeout = 0.1,
         int $database = 0,
     ) {
-        $this->socket = new Socket($socketPath ?? (\getenv('HITD_SOCKET') ?: self::SYSTEM_SOCKET));
+        $this->socket = new Socket($socketPath ?? (\getenv('HITD_SOCKET') ?: null));
         if (!($timeout > 0 && $timeout <= 86400 && $hitTimeout >= 0 && $hitTimeout <= 86400)) {
             throw new \ValueError('a timeout must be a positive number of seconds, and at most a day');
         }
@@ -67,6 +66,7 @@ final class Client
         return $keyBytes <= self::MAX_KEY_BYTES && $this->socket->send(
             "$this->before$command\$$keyBytes\r\n$key\r\n\$$digitCount\r\n$digits\r\n$this->after",
             $this->hitTimeout,
+            \strlen($this->after),
         );
     }
 

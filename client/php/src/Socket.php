@@ -21,6 +21,8 @@ final class Socket
 {
     /** PHP keys a persistent stream by path and port, and otherwise ignores a negative port. */
     private const PRIVATE_PORT = -4483;
+    private const SYSTEM_SOCKET = '/run/hitd/hitd.sock';
+    private const EAGAIN = 11;
     private const MAX_PATH_BYTES = 107;
     private const SLICE_BYTES = 1 << 16;
 
@@ -37,13 +39,28 @@ final class Socket
     private int $idleMark = 0;
     /** A hit has waited in vain, and the daemon has taken nothing since. */
     private bool $stalled = false;
+    /** Where a search has found a daemon. It stays, since another would count a retry again. */
+    private ?string $foundPath = null;
+    /** @var list<string> Where the last search looked. */
+    private array $searched = [];
 
-    public function __construct(public readonly string $path)
+    /** With no path, it takes the user's socket, or else the system's. */
+    public function __construct(public readonly ?string $path)
     {
     }
 
-    /** Writes a request that has no reply. False means that the daemon will never run it. */
-    public function send(string $request, float $timeoutSeconds): bool
+    /** Where it connects, for a message. */
+    public function place(): string
+    {
+        return $this->path ?? $this->foundPath ?? implode(' or ', $this->searched);
+    }
+
+    /**
+     * Writes a request that has no reply. False means that the daemon will never run it.
+     *
+     * @param int $spareBytes The request does its job even without this much of its end.
+     */
+    public function send(string $request, float $timeoutSeconds, int $spareBytes): bool
     {
         $length = \strlen($request);
         $written = 0;
@@ -63,17 +80,17 @@ final class Socket
                 \stream_set_timeout($stream, 0);
                 $isIntact = $written === $length || ($isFull && $written === 0);
                 $isIntact ? $this->release($stream, stalled: $written === 0) : \fclose($stream);
-                if ($isIntact || $isFull) {
-                    return $written === $length;
+                if ($isFull || $written >= $length - $spareBytes) {
+                    break;
                 }
             }
-            return false;
         } catch (\Error) {
             // A signal handler or destructor has used the client meanwhile, and closed this stream.
-            return $written === $length;
+            return $written >= $length - $spareBytes;
         } finally {
             \restore_error_handler();
         }
+        return $written >= $length - $spareBytes;
     }
 
     /**
@@ -83,10 +100,10 @@ final class Socket
      */
     public function take()
     {
-        $stream = \is_resource($this->stream) ? $this->stream : $this->open();
-        if ($stream === null) {
+        if (!\is_resource($this->stream) && !($this->path === null ? $this->search() : $this->open($this->path))) {
             return null;
         }
+        $stream = $this->stream;
         $this->idleMark = self::IDLE + 2 * \getmypid();
         $mark = \stream_set_chunk_size($stream, self::BUSY);
         $this->stalled = $mark === $this->idleMark + 1;
@@ -124,18 +141,66 @@ final class Socket
         return $written;
     }
 
-    /** @return resource|null */
-    private function open()
+    private function open(string $path, ?int &$errno = null): bool
     {
-        if (\strlen($this->path) > self::MAX_PATH_BYTES) {
+        if (\strlen($path) > self::MAX_PATH_BYTES) {
             // PHP would cut it short, and might reach another socket.
             $this->problem = 'the path is longer than ' . self::MAX_PATH_BYTES . ' bytes';
-            return null;
+            return false;
         }
-        $this->stream = \pfsockopen("unix://$this->path", self::PRIVATE_PORT, $code, $message, 0) ?: null;
+        $this->stream = \pfsockopen("unix://$path", self::PRIVATE_PORT, $errno, $message, 0) ?: null;
         if ($this->stream === null) {
-            $this->problem = "$message (errno $code)";
+            $this->problem = "$message (errno $errno)";
         }
-        return $this->stream;
+        return $this->stream !== null;
+    }
+
+    /** Opens the first of the default sockets that a daemon listens on. */
+    private function search(): bool
+    {
+        if ($this->foundPath !== null) {
+            return $this->open($this->foundPath);
+        }
+        $this->searched = [...self::userSockets(), self::SYSTEM_SOCKET];
+        $errno = null;
+        foreach ($this->searched as $path) {
+            // Each request searches anew, and a look costs much less than a connect that fails.
+            if ($path !== self::SYSTEM_SOCKET && !\file_exists($path)) {
+                continue;
+            }
+            $isOpen = $this->open($path, $errno);
+            // A daemon with a full backlog is only busy. Going on would count into another one's data.
+            if ($isOpen || $errno === self::EAGAIN) {
+                $this->foundPath = $path;
+                return $isOpen;
+            }
+        }
+        return false;
+    }
+
+    /**
+     * The same paths, in the same order, as client/location gives the other clients.
+     *
+     * @return list<string>
+     */
+    private static function userSockets(): array
+    {
+        $home = self::folderIn('HOME');
+        $state = self::folderIn('XDG_STATE_HOME') ?? ($home === null ? null : "$home/.local/state");
+        $inState = $state === null ? [] : ["$state/hitd/hitd.sock"];
+        $runtime = self::folderIn('XDG_RUNTIME_DIR');
+        if ($runtime !== null) {
+            return ["$runtime/hitd.sock", ...$inState];
+        }
+        // Only an extension has geteuid().
+        $userId = \fileowner('/proc/self');
+        return $userId === false ? $inState : [...$inState, "/run/user/$userId/hitd.sock"];
+    }
+
+    /** The XDG specification says to ignore a relative path. */
+    private static function folderIn(string $variable): ?string
+    {
+        $folder = (string) \getenv($variable);
+        return \str_starts_with($folder, '/') ? $folder : null;
     }
 }
