@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
+#include <ctime>
 #include <functional>
 #include <iterator>
 #include <memory>
@@ -15,6 +16,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/strip.h>
+#include <absl/time/time.h>
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
@@ -84,6 +86,12 @@ Path ParsePath(const std::string& flag, const std::string& text) {
                                fmt::format("only a shell expands '{}'; give the full path", text));
   }
   return std::filesystem::absolute(text);
+}
+
+// Abseil takes a rule such as CET-1CEST for UTC, where the C library follows it.
+bool IsSystemZoneKnown() {
+  tzset();
+  return absl::LocalTimeZone() != absl::UTCTimeZone() || (timezone == 0 && daylight == 0);
 }
 
 std::string ParseZone(const std::string& flag, const std::string& text) {
@@ -259,6 +267,11 @@ std::variant<Settings, ExitStatus> ReadSettings(int argc, const char* const* arg
     }
     if (settings.memcached_socket == settings.socket) {
       throw CLI::ValidationError("--memcached-socket", "it must differ from --socket");
+    }
+    if (settings.timezone.empty() && !IsSystemZoneKnown()) {
+      throw CLI::ValidationError(
+          "TZ spells out a rule, and hitd needs a zone's name; give --timezone, such as "
+          "Europe/Berlin");
     }
     if (!std::ranges::is_sorted(settings.history.keep)) {
       throw CLI::ValidationError(

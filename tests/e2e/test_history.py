@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from harness import Error, encode, run, wait_until
+from harness import Error, clean_environment, encode, run, wait_until
 
 DAY = 86400
 FAR = 4_000_000_000
@@ -362,3 +362,10 @@ def test_a_range_that_two_threads_share_counts_each_key_once(client):
     assert client.call("HIT.TOP", "page:", 50, "WITHSUM") == [
         b"%d" % sum(totals), len(keys), ranked[:50]]
     assert client.call("HIT.SUM", "") == b"%d" % (sum(totals) + 2)
+
+
+def test_the_systems_zone_is_named_or_refused(make_daemon):
+    for given, name in [("Asia/Tokyo", b"Asia/Tokyo"), (":/usr/share/zoneinfo/CET", b"CET"),
+                        ("UTC0", b"UTC")]:
+        assert make_daemon(env=clean_environment(TZ=given)).start().call("HIT.ZONE") == name
+    assert "--timezone" in make_daemon(env=clean_environment(TZ="CET-1CEST")).refuses_to_start()
