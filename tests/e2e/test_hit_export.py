@@ -5,10 +5,13 @@ import io
 import json
 import random
 import resource
+import select
+import subprocess
 import time
 
 import pytest
 
+from harness import PATIENCE_S, program
 from transfers import Mover, Relay, table
 
 INT64_MAX = 2**63 - 1
@@ -155,8 +158,16 @@ def test_a_full_disk_leaves_no_file(source, scratch):
     assert b"cannot write to" in done.stderr and not any(folder.iterdir())
 
 
-def test_a_killed_csv_export_is_noticed(target):
-    assert "line 3: the export is cut off" in target.refuses(b"key,total,expires_at\na,1,\nb,2")
+@pytest.mark.parametrize("first_key", [b"a" * size for size in range(6, 9)])
+def test_a_killed_csv_export_is_noticed(source, target, first_key):
+    """Rows are 16 bytes, so the first one moves the end of a full pipe across the end of a row."""
+    source.takes(table({first_key: 1} | {b"key%09d" % i: 1 for i in range(6000)}))
+    with subprocess.Popen([program("hit"), *source.flags, "export"],
+                          stdout=subprocess.PIPE) as export:
+        select.select([export.stdout], [], [], PATIENCE_S)
+        export.kill()
+        export.wait(PATIENCE_S)
+        assert "the export is cut off" in target.refuses(export.stdout.read())
 
 
 def test_a_file_takes_its_format_from_its_name_and_keeps_its_mode(source, scratch):

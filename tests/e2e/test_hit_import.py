@@ -1,6 +1,7 @@
 """What hit import does to a store. tests/client/transfer has the many forms of a file."""
 
 import json
+import os
 import shutil
 import socket
 import subprocess
@@ -8,7 +9,7 @@ import time
 
 import pytest
 
-from harness import PATIENCE_S, Connection, clean_environment, wait_until
+from harness import PATIENCE_S, Connection, clean_environment, program, wait_until
 from transfers import Mover, Relay, table
 
 INT64_MAX = 2**63 - 1
@@ -42,6 +43,65 @@ def test_faults_far_down_are_found_before_anything_is_applied(hit):
     assert 'line 20000: "k19999" holds 1, and the import has 20000' in hit.refuses(rows)
     hit.takes(rows, "--replace")
     assert hit.contents() == THREE_BATCHES
+
+
+def test_a_first_row_is_not_guessed_to_be_a_header_or_a_counter(hit):
+    for rows in (b"apple,many\npear,1\n", b"/a,five\n/b,1\n", b"page:a,oops\npage:b,1\n",
+                 b"home_page,oops\nhelp_page,1\n", b"Apple,many\npear,1\n"):
+        assert "line 1: the count" in hit.refuses(rows)
+    for rows in (b"page,2026\nhome,5\n", b"Seite;2026\n/a;5\n", b"url,0\n/a,5\n"):
+        assert "--no-header" in hit.refuses(rows)
+    for rows in (b"value,c\n10,3\n", b"7,oops\n8,1\n"):
+        assert "--count-column" in hit.refuses(rows)
+    for header in (b"slug,x", b"x,play_count", b"x,max(n)", b"Fruit,Sold"):
+        assert "took line 1 as the header" in hit.takes(header + b"\npear,1\n")
+    hit.takes(b"fruit,sold\nplum,2\n", "--skip-lines", 1)
+    hit.takes(b"page,2026\n/a,5\n", "--no-header")
+    hit.takes(b"sold,user_id\n10,3\n")
+    assert hit.contents() == {b"pear": 1, b"plum": 2, b"page": 2026, b"/a": 5, b"3": 10}
+
+
+@pytest.mark.parametrize("form, flags", [
+    (b"%(key)s\t%(count)d\n", []), (b"%(count)d\t%(key)s\n", ["--count-column", "1"])])
+def test_no_key_makes_mysql_pass_for_a_spreadsheet(hit, form, flags):
+    written = {b'"a phrase"': b'"a phrase"', b'"404"': b'"404"', b" 7": b" 7", b"cr\r": b"cr\r",
+               b"'90s": b"'90s", b"a\\b": b"a\\\\b", b"t\tn\n": b"t\\tn\\n", b"\\N": b"\\\\N"}
+    rows = b"".join(form % {b"key": key, b"count": 1} for key in written.values())
+    assert "--dialect" in hit.refuses(rows + form % {b"key": b'"a""b"', b"count": 1})
+    assert "--dialect" in hit.refuses(form % {b"key": b'"404"', b"count": 1})
+    hit.takes(rows, *flags)
+    assert hit.contents() == dict.fromkeys(written, 1)
+
+
+def test_a_spreadsheet_with_tabs_is_known_by_its_quotes(hit):
+    for rows in (b'"a"\t"1"\n', b'x\t1\nb\t"2"\n', b'"c""d"\t3\n', b"e \t 4\n", b'"f"\t5\r\n'):
+        hit.takes(rows)
+    assert hit.contents() == {b"a": 1, b"x": 1, b"b": 2, b'c"d': 3, b"e": 4, b"f": 5}
+
+
+def test_very_wide_rows_do_not_add_up_in_memory(hit, scratch):
+    def peak_kib(rows):
+        path = scratch / "wide.csv"
+        path.write_bytes(b"".join(b"k%d,1" % i + b"," * 600_000 + b"\n" for i in range(rows)))
+        command = [program("hit"), *hit.flags, "import", "--delimiter", ",", path]
+        _, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ), 0)
+        assert status == 0
+        return usage.ru_maxrss
+
+    few = peak_kib(2)
+    assert peak_kib(12) - few < 100 << 10
+
+
+def test_a_dropped_apostrophe_is_reported(hit):
+    assert "dropped the apostrophe" in hit.takes(b"'90s,1\n''80s,2\n")
+    assert hit.contents() == {b"90s": 1, b"'80s": 2}
+
+
+@pytest.mark.parametrize("start", [-60, 4_102_444_800])
+def test_history_that_the_daemon_would_refuse_is_found_first(hit, start):
+    assert "line 2: its history" in hit.refuses(
+        b'{"format":"hitd-export","version":1,"zone":"UTC"}\n'
+        b'{"key":"a","total":1,"history":"m%d=1"}\n{"end":true}\n' % start)
 
 
 def test_conflicts_are_listed_from_the_top(hit):
@@ -83,6 +143,15 @@ def test_an_interrupted_add_resumes_after_a_crash(hit, daemon, command, nth, del
     daemon.start()
     assert "resumed after" in hit.takes(table(dict(reversed(THREE_BATCHES.items()))), "--add")
     assert hit.contents() == THREE_BATCHES
+
+
+def test_an_add_again_that_is_cut_off_at_its_end_is_not_to_be_repeated(hit, daemon):
+    hit.takes(b"a,1\n", "--add")
+    with Relay(daemon, b"HIT.SETNOTE", 2, delivers=True) as cut_off:
+        done = cut_off.failing("import", "-", "--add", "--again", stdin=b"a,1\n")
+    assert b"without --again" in done.stderr
+    hit.takes(b"a,1\n", "--add")
+    assert hit.totals("a") == [2]
 
 
 def test_size_of_takes_over_a_counter_file(hit, scratch):
@@ -164,6 +233,13 @@ def test_redis_takes_a_password_that_is_never_shown(hit, redis, scratch):
     assert hit(*source, "--redis-password-file", scratch / "password") == b"1\n"
     assert hit(*source, env=clean_environment(REDISCLI_AUTH="sesame")) == b"1\n"
     assert hit("import", "--from-redis", f"redis://ro:r%40%2F:@127.0.0.1:{redis.port}/0") == b"1\n"
+
+
+def test_a_misplaced_password_is_not_shown(hit, daemon, scratch):
+    for address in ("ann:sesame@cache/0", f"unix://{scratch}/none?password=sesame",
+                    f"unix://:sesame@{daemon.socket}"):
+        done = hit.failing("import", "--from-redis", address, cwd=scratch)
+        assert done.stderr and b"sesame" not in done.stderr
 
 
 def test_an_add_from_redis_resumes_although_redis_has_moved(hit, daemon, redis):

@@ -25,6 +25,7 @@ add_library(hitd_transfer STATIC
   tables/cell_text.cc
   tables/columns.cc
   tables/count_parser.cc
+  tables/header_signs.cc
   tables/layout.cc
   tables/record_reader.cc
   tables/sample.cc

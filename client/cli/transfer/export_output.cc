@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <climits>
 #include <csignal>
 #include <cstdio>
 #include <filesystem>
@@ -23,6 +24,20 @@ void RemoveDraftAndEnd(int signal) {
   if (draft_to_remove != nullptr) unlink(draft_to_remove);
   std::signal(signal, SIG_DFL);
   std::raise(signal);
+}
+
+// A pipe takes up to PIPE_BUF bytes whole or not at all, even if the writer is killed. No piece
+// ends where the last row would look complete.
+absl::Status WriteInPieces(File& stream, std::string_view text) {
+  while (text.size() > PIPE_BUF) {
+    size_t size = PIPE_BUF;
+    if (text[size - 1] == '\n') --size;
+    if (text[size] == '\n') --size;
+    if (text[size - 1] == ',') --size;
+    if (absl::Status written = stream.Write(text.substr(0, size)); !written.ok()) return written;
+    text.remove_prefix(size);
+  }
+  return stream.Write(text);
 }
 
 mode_t ModeOfNewFile() {
@@ -71,7 +86,8 @@ absl::Status ExportOutput::Write(std::string_view lines) {
   if (lines.empty()) return absl::OkStatus();
   const size_t ready = lines.size() - kHeldBackBytes;
   held_back_ += lines.substr(0, ready);
-  absl::Status written = file_.Write(held_back_);
+  absl::Status written =
+      draft_path_.empty() ? WriteInPieces(file_, held_back_) : file_.Write(held_back_);
   held_back_ = lines.substr(ready);
   return written;
 }

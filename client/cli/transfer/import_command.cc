@@ -104,13 +104,20 @@ class Importer {
     return sent.ok() ? sender.Finish() : sent;
   }
 
+  const char* NextStep(int64_t applied) const {
+    if (!adds()) return "Running it again is harmless.";
+    // The daemon may have noted the end, and then --again would start afresh.
+    if (request_.again && applied == keys_)
+      return "That was all; run it without --again to end it.";
+    return "The same command resumes it, and adds nothing twice.";
+  }
+
   ExitStatus FailPartly(const absl::Status& status, int64_t applied) const {
     const bool in_doubt = absl::IsUnknown(status);
     return invocation_.Fail(
         fmt::format("{}\nImported {}{}. {}", std::string(status.message()),
                     FormatCount(applied, "key"), in_doubt ? ", and perhaps some more" : "",
-                    adds() ? "The same command resumes it, and adds nothing twice."
-                           : "Running it again is harmless."),
+                    NextStep(applied)),
         {{"imported", applied}, {"in_doubt", in_doubt}});
   }
 

@@ -22,6 +22,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr uint64_t kRowsPerProgress = 1024;
+constexpr int64_t kMaxSecondsAhead = int64_t{24} * 60 * 60;  // What the daemon takes.
 constexpr char kValueLimitSetting[] = "proto-max-bulk-len";
 
 class Intake {
@@ -130,6 +131,13 @@ class Intake {
     }
     const absl::StatusOr<std::vector<BucketCount>> buckets = ParseBucketCounts(row.history);
     if (!buckets.ok()) return LineError(row.line, std::string(buckets.status().message()));
+    for (const BucketCount& bucket : *buckets) {
+      if (bucket.start >= 0 && bucket.start <= now_ms_ / 1000 + kMaxSecondsAhead) continue;
+      return LineError(row.line,
+                       fmt::format("its history has a bucket at {}, before 1970 or over a "
+                                   "day ahead; check the clock, or say --history drop",
+                                   bucket.start));
+    }
     if (request_.history == HistoryChoice::kShift) return absl::OkStatus();
     if (!zones_ || matched_zone_ != source_zone_) {
       const absl::StatusOr<std::string> zone = client_.Zone();

@@ -130,6 +130,7 @@ std::vector<Parameter> TableParameters(ImportRequest& request) {
       Text("--count-column", table.count_column, "Likewise").Taking("COLUMN"),
       Parsed("--skip-lines", table.skipped_lines, ParseWholeNumber, "Pass over the first lines")
           .Taking("N"),
+      Flag("--no-header", table.has_no_header, "The first row is a counter like the others"),
       Choice("--delimiter", table.delimiter,
              std::vector<Char>{{",", ','}, {";", ';'}, {"|", '|'}, {"tab", '\t'}},
              "What stands between columns: , ; | or tab")

@@ -45,7 +45,7 @@ TEST(TableReader, ReadsTheSameTableHoweverItWasSaved) {
            "234\nb;2\n"s,
            AsUtf16(u"\ufeffkey\tcount\r\né\t1234\r\nb\t2\r\n"),
            "Hits, January\nExported:,2027-01-02\n\nkey,count\né,1234\nb,2\n"s,
-           "Report,\n,\nwhat,how often\né,1234\n,\n\n  \nb,2\n\n"s,
+           "Report,\n,\nWhat,How often\né,1234\n,\n\n  \nb,2\n\n"s,
            "1234,é\n2,b\n"s,
            "id,hits,note,url\n1,1234,,é\n2,2,\"x\ny\",b\n"s,
            ",key,count,\n,é,1234,\n,b,2,\n"s,

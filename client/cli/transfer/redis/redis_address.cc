@@ -48,6 +48,12 @@ bool ReadHostAndPort(std::string_view text, RedisAddress& address) {
   return !text.empty() && text.find_first_of("@/?[] ") == kNowhere;
 }
 
+// A URL that lacks its scheme must not pass for a path, which messages show.
+bool HasCredentials(std::string_view text) {
+  const bool is_path = text.starts_with('/') || text.starts_with("./") || text.starts_with("../");
+  return !is_path && text.find_first_of("@?") != kNowhere;
+}
+
 bool ReadUrl(std::string_view rest, bool is_unix, RedisAddress& address) {
   if (const auto place = is_unix && rest.starts_with('/') ? std::nullopt : CutTail(rest, "@")) {
     // As in redis-cli, a word without a colon is the password.
@@ -65,7 +71,7 @@ bool ReadUrl(std::string_view rest, bool is_unix, RedisAddress& address) {
   }
   if (!is_unix) return ReadHostAndPort(rest, address);
   address.socket = PercentDecoded(rest);
-  return rest.starts_with('/');
+  return rest.starts_with('/') && rest.find('?') == kNowhere;
 }
 
 }  // namespace
@@ -87,7 +93,7 @@ absl::StatusOr<RedisAddress> ParseRedisAddress(std::string_view what, const std:
   if (scheme == "redis" || scheme == "valkey" || scheme == "unix") {
     const std::string_view rest = std::string_view(text).substr(scheme_end + 3);
     if (ReadUrl(rest, scheme == "unix", address)) return address;
-  } else if (scheme_end == kNowhere) {
+  } else if (scheme_end == kNowhere && !HasCredentials(text)) {
     if (text.find('/') != kNowhere || text.ends_with(".sock")) return RedisAddress{.socket = text};
     if (ReadHostAndPort(text, address)) return address;
   }

@@ -1,6 +1,7 @@
 #include "client/cli/transfer/redis/redis_connection.h"
 
 #include <absl/container/inlined_vector.h>
+#include <absl/strings/match.h>
 #include <fmt/core.h>
 
 #include <cerrno>
@@ -33,6 +34,11 @@ absl::StatusOr<RedisConnection> RedisConnection::Open(const RedisAddress& addres
     status = redis.Ask({"AUTH", address.user, address.password}).status();
   } else if (!address.password.empty()) {
     status = redis.Ask({"AUTH", address.password}).status();
+  }
+  // This reply repeats the command's words.
+  if (absl::StrContains(status.message(), "unknown command")) {
+    return absl::FailedPreconditionError(
+        fmt::format("Redis at {} has no AUTH command; give it no password", redis.name_));
   }
   if (status.ok() && address.database.value_or(0) != 0) {
     status = redis.Ask({"SELECT", std::to_string(address.database.value_or(0))}).status();

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "client/cli/transfer/csv_format.h"
+#include "client/cli/transfer/tables/header_signs.h"
 
 namespace hitd {
 namespace {
@@ -90,7 +91,11 @@ class Chooser {
   std::optional<size_t> Count(std::optional<size_t> key) const {
     const Columns free = Where(used_, [key](size_t column) { return column != key; });
     const Columns numeric = Where(free, [this](size_t column) { return IsNumeric(column); });
-    if (!key && free.size() == 2) key = FirstSingle({Named(header_, free, kSureKeyNames)});
+    if (!key && free.size() == 2) {
+      key = FirstSingle({Named(header_, free, kSureKeyNames),
+                         numeric.size() == 2 ? NamedLikeKeys(free) : Columns{}});
+      if (!key && MayBeEitherWayRound(free, numeric)) return std::nullopt;
+    }
     const Columns last = used_.size() == 2 ? Columns{used_[key == used_[1] ? 0 : 1]} : Columns{};
     return FirstSingle({Named(header_, numeric, kCountNames), Named(header_, free, kCountNames),
                         key ? last : Columns{}, numeric, last});
@@ -115,6 +120,22 @@ class Chooser {
   bool IsNumeric(size_t column) const {
     const auto counts = [column](const SampleRow& row) { return LooksLikeCount(row.cell(column)); };
     return 2 * static_cast<size_t>(std::ranges::count_if(rows_, counts)) > rows_.size();
+  }
+
+  Columns NamedLikeKeys(const Columns& among) const {
+    return Where(among, [this](size_t column) {
+      return header_ != nullptr && IsNameOfKeys(header_->cell(column));
+    });
+  }
+
+  // Numbers on the left may be keys: beside counts that are mostly faulty, or under the name
+  // `value`.
+  bool MayBeEitherWayRound(const Columns& pair, const Columns& numeric) const {
+    const Columns named = Named(header_, pair, kCountNames);
+    const Columns left = {pair[0]};
+    if (named == left) return numeric == pair && NameOf(*header_, pair[0]) == "value";
+    const auto counts = [&pair](const SampleRow& row) { return LooksLikeCount(row.cell(pair[1])); };
+    return named.empty() && numeric == left && std::ranges::any_of(rows_, counts);
   }
 
   std::string Listing() const {

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "client/cli/transfer/tables/columns.h"
+#include "client/cli/transfer/tables/header_signs.h"
 #include "client/cli/transfer/tables/sample.h"
 #include "client/cli/transfer/tables/tab_dialect.h"
 
@@ -116,20 +117,29 @@ absl::Status CheckTitle(std::span<const SampleRow> title, const Layout& layout) 
   return absl::OkStatus();
 }
 
-absl::Status FindRows(const Sample& sample, const TableOptions& options, Layout& layout,
-                      Remarks& remarks) {
-  const SampleRow* named = FindNamedHeader(sample, options);
-  const SampleRow* header = named != nullptr ? named : FindUnknownHeader(sample);
-  if (header == nullptr) {
-    if (sample.front().width() >= 2) return ChooseColumns(nullptr, sample, options, layout);
-    return LineError(sample.front().line,
+absl::Status FindRowsWithoutHeader(const Sample& sample, const TableOptions& options,
+                                   Layout& layout) {
+  const SampleRow& first = sample.front();
+  if (first.width() < 2) {
+    return LineError(first.line,
                      fmt::format("{} is not a key and a count, with a comma, a semicolon or a tab "
                                  "between; if it is a title, say --skip-lines {}",
-                                 Quoted(sample.front().cell(0)), sample.front().line));
+                                 Quoted(first.cell(0)), first.line));
   }
+  absl::Status status = ChooseColumns(nullptr, sample, options, layout);
+  if (!status.ok() || options.has_no_header || !first.looks_like_data()) return status;
+  return CheckIsNoHeader(first, std::span(sample).subspan(1), layout);
+}
+
+absl::Status FindRows(const Sample& sample, const TableOptions& options, Layout& layout,
+                      Remarks& remarks) {
+  if (options.has_no_header) return FindRowsWithoutHeader(sample, options, layout);
+  const SampleRow* named = FindNamedHeader(sample, options);
+  const SampleRow* header = named != nullptr ? named : FindUnknownHeader(sample);
+  if (header == nullptr) return FindRowsWithoutHeader(sample, options, layout);
   const size_t place = header - sample.data();
-  absl::Status status =
-      ChooseColumns(header, std::span(sample).subspan(place + 1), options, layout);
+  const std::span<const SampleRow> rows = std::span(sample).subspan(place + 1);
+  absl::Status status = ChooseColumns(header, rows, options, layout);
   if (!status.ok()) return status;
   layout.header = header->cells;
   layout.lines_above_rows = header->line;
@@ -138,7 +148,9 @@ absl::Status FindRows(const Sample& sample, const TableOptions& options, Layout&
       layout.lines_above_rows += std::ranges::count(name, '\n');
     }
   }
-  if (named == nullptr || header->filled_cells() > (layout.is_export() ? 3 : 2)) {
+  if (named == nullptr) status = CheckIsHeader(*header, rows, layout);
+  if (!status.ok()) return status;
+  if (named == nullptr || place > 0 || header->filled_cells() > (layout.is_export() ? 3 : 2)) {
     remarks.push_back(fmt::format("took line {} as the header, with keys in {} and counts in {}",
                                   header->line, Quoted(header->cell(layout.key_column)),
                                   Quoted(header->cell(layout.count_column))));

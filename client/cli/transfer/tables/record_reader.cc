@@ -17,7 +17,6 @@ int IsNewline(unsigned char byte) { return byte == '\n'; }
 }  // namespace
 
 void SplitLine(std::string_view line, char delimiter, std::vector<std::string_view>& cells) {
-  if (line.ends_with('\r')) line.remove_suffix(1);
   cells.clear();
   for (size_t end = 0; (end = line.find(delimiter)) != std::string_view::npos;) {
     cells.push_back(line.substr(0, end));
@@ -32,9 +31,14 @@ std::string_view WithoutPadding(std::string_view cell) {
   return cell;
 }
 
+bool HasCrlf(LineReader& lines) {
+  lines.Rewind();
+  return lines.Next().value_or("").ends_with('\r');
+}
+
 RecordReader::RecordReader(LineReader& lines, char delimiter, Dialect dialect,
                            uint64_t skipped_lines)
-    : lines_(lines), delimiter_(delimiter), dialect_(dialect) {
+    : lines_(lines), delimiter_(delimiter), dialect_(dialect), has_crlf_(HasCrlf(lines)) {
   csv_init(&parser_, CSV_STRICT | CSV_APPEND_NULL);
   csv_set_delim(&parser_, delimiter);
   csv_set_space_func(&parser_, IsPadding);
@@ -101,6 +105,7 @@ void RecordReader::ReadQuoted(std::string_view line) {
 }
 
 void RecordReader::ReadEscaped(std::string_view line) {
+  if (has_crlf_ && line.ends_with('\r')) line.remove_suffix(1);
   SplitLine(line, delimiter_, cells_);
   if (line.find('\\') == std::string_view::npos) return;
   decoded_.clear();

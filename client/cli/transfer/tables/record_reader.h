@@ -14,10 +14,13 @@
 
 namespace hitd {
 
-// Splits at each delimiter, whatever quotes there are. Drops the CR of a CRLF.
+// Splits at each delimiter, whatever quotes there are.
 void SplitLine(std::string_view line, char delimiter, std::vector<std::string_view>& cells);
 
 std::string_view WithoutPadding(std::string_view cell);
+
+// Goes by the first line, since mysql -B does not escape a CR that ends a key.
+bool HasCrlf(LineReader& lines);
 
 // The rows of a table as cells, without their quotes or escapes. Passes over empty rows.
 class RecordReader {
@@ -44,6 +47,7 @@ class RecordReader {
   LineReader& lines_;
   const char delimiter_;
   const Dialect dialect_;
+  const bool has_crlf_;
   csv_parser parser_{};
   bool record_ended_ = false;
   std::vector<std::string> decoded_;

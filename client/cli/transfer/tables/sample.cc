@@ -8,6 +8,7 @@ namespace hitd {
 namespace {
 
 constexpr size_t kSampleRows = 100;
+constexpr size_t kSampleBytes = size_t{16} << 20;
 
 }  // namespace
 
@@ -29,7 +30,10 @@ bool SampleRow::has_number() const { return std::ranges::any_of(cells, LooksLike
 
 std::vector<SampleRow> TakeSample(RecordReader& records) {
   std::vector<SampleRow> rows;
-  while (rows.size() < kSampleRows && records.Next()) {
+  size_t size_bytes = 0;
+  while (rows.size() < kSampleRows && size_bytes < kSampleBytes && records.Next()) {
+    for (const std::string_view cell : records.cells())
+      size_bytes += sizeof(std::string) + cell.size();
     rows.push_back({records.line(), {records.cells().begin(), records.cells().end()}});
   }
   return rows;

@@ -17,6 +17,7 @@ struct TableOptions {
   std::optional<char> delimiter;
   std::optional<Dialect> dialect;
   int64_t skipped_lines = 0;
+  bool has_no_header = false;
   std::string key_column;  // A name, or a number from 1.
   std::string count_column;
   std::optional<char> thousands_separator;

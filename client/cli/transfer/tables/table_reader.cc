@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "client/cli/transfer/csv_format.h"
 #include "client/cli/transfer/tables/cell_text.h"
@@ -20,8 +21,8 @@ namespace {
 
 using Cells = std::span<const std::string_view>;
 
-constexpr auto kTotalNames =
-    std::to_array<absl::string_view>({"total", "totals", "grand total", "sum", "summe", "gesamt"});
+constexpr auto kTotalNames = std::to_array<absl::string_view>(
+    {"total", "totals", "grand total", "sum", "summe", "gesamt", "Итого", "Всего", "合计", "总计"});
 
 bool NamesTotal(std::string_view key) {
   if (key.ends_with(':')) key.remove_suffix(1);
@@ -98,7 +99,7 @@ class TableReader {
     if (!total.ok()) return total.status();
     row.total = *total;
     if (row.key.empty()) return LineError(line, "the key is empty");
-    if (layout_.dialect == Dialect::kSpreadsheet) row.key = WithoutCsvGuard(row.key);
+    if (layout_.dialect == Dialect::kSpreadsheet) row.key = Unguarded(row.key, line);
     if (!layout_.expiry_column) return PassOn(row);
 
     row.key = UnescapeCsvKey(row.key, unescaped_key_);
@@ -110,6 +111,17 @@ class TableReader {
     }
     row.expires_at_ms = *expires_at_ms;
     return PassOn(row);
+  }
+
+  // Outside an export, the apostrophe may be the key's own.
+  std::string_view Unguarded(std::string_view cell, uint64_t line) {
+    const std::string_view key = WithoutCsvGuard(cell);
+    if (key.size() != cell.size() && !layout_.is_export() && !std::exchange(told_of_guard_, true)) {
+      remarks_.push_back(fmt::format(
+          "dropped the apostrophe that guards a key such as {} on line {}; write two to keep one",
+          Quoted(cell), line));
+    }
+    return key;
   }
 
   absl::Status CheckShape(Cells cells, uint64_t line) const {
@@ -166,6 +178,7 @@ class TableReader {
   std::string decoded_key_;
   std::string decoded_count_;
   std::string unescaped_key_;
+  bool told_of_guard_ = false;
   int64_t nulls_ = 0;
   uint64_t first_null_line_ = 0;
   uint64_t rows_ = 0;
