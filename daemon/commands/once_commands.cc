@@ -17,6 +17,11 @@ bool AnswerUnlessNew(Call& call) {
     call.reply.Error("ERR the sequence is not an integer from 0 to 9223372036854775807");
     return true;
   }
+  // It is usually an id that was never set, and every such event would pass for the first.
+  if (call.keys[0].name.empty()) {
+    call.reply.Error("ERR the writer's name is empty");
+    return true;
+  }
   const OnceCheck check = CheckOnce(call.keyspace, call.keys[0], *sequence);
   if (check.verdict == OnceCheck::Verdict::kRepeat) call.reply.Replay(check.result);
   if (check.verdict == OnceCheck::Verdict::kStale) {

@@ -50,3 +50,8 @@ def test_the_result_outlives_the_daemon(daemon, end):
 def test_a_writer_is_forgotten_after_the_ttl(start_daemon):
     daemon = start_daemon("--once-ttl", "1ms")
     wait_until(lambda: daemon.call("HIT.ONCE", "w", 1, "INCR", "a") == 2)
+
+
+def test_an_empty_writer_is_refused(client):
+    assert "empty" in client.call("HIT.ONCE", "", 1, "INCR", "k")
+    assert client.call("GET", "k") is None
