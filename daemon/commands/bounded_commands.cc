@@ -144,15 +144,16 @@ bool Always(Arguments /*arguments*/, bool /*under_once*/) { return true; }
 // The result, and under HIT.ONCE the two numbers of the reply.
 static_assert(3 * kMaxFloatTextBytes <= Command::kMaxUnstatedBytes);
 
-constexpr std::array kCommands = {
-    Command{"increx", -2, Command::kWrite, kOneKey, IncrEx,
-            "Adds to a counter within bounds, and sets its expiry.", nullptr, IsByFloat},
-    Command{"incrbyfloat", 3, Command::kWrite, kOneKey, IncrByFloat,
-            "Adds a decimal number to a value.", nullptr, Always},
-};
-
 }  // namespace
 
-std::span<const Command> BoundedCommands() { return kCommands; }
+std::span<const Command> BoundedCommands() {
+  static constexpr std::array kCommands = {
+      Command{"increx", -2, Command::kWrite, kOneKey, IncrEx,
+              "Adds to a counter within bounds, and sets its expiry.", nullptr, IsByFloat},
+      Command{"incrbyfloat", 3, Command::kWrite, kOneKey, IncrByFloat,
+              "Adds a decimal number to a value.", nullptr, Always},
+  };
+  return kCommands;
+}
 
 }  // namespace hitd::daemon

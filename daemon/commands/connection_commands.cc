@@ -134,18 +134,19 @@ void ClientCommand(Call& call) {
   RunSubcommand(call, "client", kSubcommands);
 }
 
-constexpr std::array kCommands = {
-    Command{"ping", -1, Command::kNone, kNoKeys, Ping, "Replies PONG, or its argument."},
-    Command{"echo", 2, Command::kNone, kNoKeys, Echo, "Replies its argument."},
-    Command{"quit", -1, Command::kNeverQueued, kNoKeys, Quit, "Closes the connection."},
-    Command{"select", 2, Command::kSelects, kNoKeys, Select, "Chooses a database."},
-    Command{"hello", -1, Command::kNone, kNoKeys, Hello, "Chooses the protocol version."},
-    Command{"client", -2, Command::kNone, kNoKeys, ClientCommand,
-            "Names the connection, or turns its replies off."},
-};
-
 }  // namespace
 
-std::span<const Command> ConnectionCommands() { return kCommands; }
+std::span<const Command> ConnectionCommands() {
+  static constexpr std::array kCommands = {
+      Command{"ping", -1, Command::kNone, kNoKeys, Ping, "Replies PONG, or its argument."},
+      Command{"echo", 2, Command::kNone, kNoKeys, Echo, "Replies its argument."},
+      Command{"quit", -1, Command::kNeverQueued, kNoKeys, Quit, "Closes the connection."},
+      Command{"select", 2, Command::kSelects, kNoKeys, Select, "Chooses a database."},
+      Command{"hello", -1, Command::kNone, kNoKeys, Hello, "Chooses the protocol version."},
+      Command{"client", -2, Command::kNone, kNoKeys, ClientCommand,
+              "Names the connection, or turns its replies off."},
+  };
+  return kCommands;
+}
 
 }  // namespace hitd::daemon

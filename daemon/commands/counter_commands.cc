@@ -46,17 +46,18 @@ void HitAdd(Call& call) {
   call.reply.Ok();
 }
 
-constexpr std::array kCommands = {
-    Command{"incr", 2, Command::kWrite, kOneKey, Incr, "Adds 1 to a counter."},
-    Command{"decr", 2, Command::kWrite, kOneKey, Decr, "Takes 1 from a counter."},
-    Command{"incrby", 3, Command::kWrite, kOneKey, IncrBy, "Adds a number to a counter."},
-    Command{"decrby", 3, Command::kWrite, kOneKey, DecrBy, "Takes a number from a counter."},
-    Command{"hit.add", -3, Command::kWrite, kKeyValuePairs, HitAdd,
-            "Adds to several counters, all or none."},
-};
-
 }  // namespace
 
-std::span<const Command> CounterCommands() { return kCommands; }
+std::span<const Command> CounterCommands() {
+  static constexpr std::array kCommands = {
+      Command{"incr", 2, Command::kWrite, kOneKey, Incr, "Adds 1 to a counter."},
+      Command{"decr", 2, Command::kWrite, kOneKey, Decr, "Takes 1 from a counter."},
+      Command{"incrby", 3, Command::kWrite, kOneKey, IncrBy, "Adds a number to a counter."},
+      Command{"decrby", 3, Command::kWrite, kOneKey, DecrBy, "Takes a number from a counter."},
+      Command{"hit.add", -3, Command::kWrite, kKeyValuePairs, HitAdd,
+              "Adds to several counters, all or none."},
+  };
+  return kCommands;
+}
 
 }  // namespace hitd::daemon

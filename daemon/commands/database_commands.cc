@@ -157,18 +157,21 @@ void Flush(Call& call, Space first, Space last) {
 void FlushDb(Call& call) { Flush(call, call.client.database, call.client.database); }
 void FlushAll(Call& call) { Flush(call, 0, kDatabaseCount - 1); }
 
-constexpr std::array kCommands = {
-    Command{"scan", -2, Command::kWideRead, kNoKeys, Scan,
-            "Returns the keys a page at a time, in order."},
-    Command{"keys", 2, Command::kWideRead, kNoKeys, Keys, "Returns the keys that match a pattern."},
-    Command{"dbsize", 1, Command::kWideRead, kNoKeys, DbSize, "Returns the number of keys."},
-    Command{"flushdb", -1, Command::kWrite, kNoKeys, FlushDb, "Deletes every key of the database."},
-    Command{"flushall", -1, Command::kWrite, kNoKeys, FlushAll,
-            "Deletes every key of every database."},
-};
-
 }  // namespace
 
-std::span<const Command> DatabaseCommands() { return kCommands; }
+std::span<const Command> DatabaseCommands() {
+  static constexpr std::array kCommands = {
+      Command{"scan", -2, Command::kWideRead, kNoKeys, Scan,
+              "Returns the keys a page at a time, in order."},
+      Command{"keys", 2, Command::kWideRead, kNoKeys, Keys,
+              "Returns the keys that match a pattern."},
+      Command{"dbsize", 1, Command::kWideRead, kNoKeys, DbSize, "Returns the number of keys."},
+      Command{"flushdb", -1, Command::kWrite, kNoKeys, FlushDb,
+              "Deletes every key of the database."},
+      Command{"flushall", -1, Command::kWrite, kNoKeys, FlushAll,
+              "Deletes every key of every database."},
+  };
+  return kCommands;
+}
 
 }  // namespace hitd::daemon

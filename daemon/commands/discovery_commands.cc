@@ -171,13 +171,14 @@ void Config(Call& call) {
   RunSubcommand(call, "config", kSubcommands);
 }
 
-constexpr std::array kCommands = {
-    Command{"command", -1, Command::kNone, kNoKeys, CommandCommand, "Describes the commands."},
-    Command{"config", -2, Command::kNone, kNoKeys, Config, "Returns the settings."},
-};
-
 }  // namespace
 
-std::span<const Command> DiscoveryCommands() { return kCommands; }
+std::span<const Command> DiscoveryCommands() {
+  static constexpr std::array kCommands = {
+      Command{"command", -1, Command::kNone, kNoKeys, CommandCommand, "Describes the commands."},
+      Command{"config", -2, Command::kNone, kNoKeys, Config, "Returns the settings."},
+  };
+  return kCommands;
+}
 
 }  // namespace hitd::daemon

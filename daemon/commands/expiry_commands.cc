@@ -87,29 +87,30 @@ void Time(Call& call) {
   call.reply.String(std::to_string(now_ms % 1000 * 1000));
 }
 
-constexpr std::array kCommands = {
-    Command{"expire", -3, Command::kWrite, kOneKey, Expire<kInSeconds>,
-            "Makes a key expire after some seconds."},
-    Command{"pexpire", -3, Command::kWrite, kOneKey, Expire<kInMilliseconds>,
-            "Makes a key expire after some milliseconds."},
-    Command{"expireat", -3, Command::kWrite, kOneKey, Expire<kAtSeconds>,
-            "Makes a key expire at a Unix time."},
-    Command{"pexpireat", -3, Command::kWrite, kOneKey, Expire<kAtMilliseconds>,
-            "Makes a key expire at a Unix time in milliseconds."},
-    Command{"ttl", 2, Command::kRead, kOneKey, TellExpiry<kInSeconds>,
-            "Returns the seconds that a key has left."},
-    Command{"pttl", 2, Command::kRead, kOneKey, TellExpiry<kInMilliseconds>,
-            "Returns the milliseconds that a key has left."},
-    Command{"expiretime", 2, Command::kRead, kOneKey, TellExpiry<kAtSeconds>,
-            "Returns the Unix time at which a key expires."},
-    Command{"pexpiretime", 2, Command::kRead, kOneKey, TellExpiry<kAtMilliseconds>,
-            "Returns that time in milliseconds."},
-    Command{"persist", 2, Command::kWrite, kOneKey, Persist, "Removes a key's expiry."},
-    Command{"time", 1, Command::kNone, kNoKeys, Time, "Returns the server's time."},
-};
-
 }  // namespace
 
-std::span<const Command> ExpiryCommands() { return kCommands; }
+std::span<const Command> ExpiryCommands() {
+  static constexpr std::array kCommands = {
+      Command{"expire", -3, Command::kWrite, kOneKey, Expire<kInSeconds>,
+              "Makes a key expire after some seconds."},
+      Command{"pexpire", -3, Command::kWrite, kOneKey, Expire<kInMilliseconds>,
+              "Makes a key expire after some milliseconds."},
+      Command{"expireat", -3, Command::kWrite, kOneKey, Expire<kAtSeconds>,
+              "Makes a key expire at a Unix time."},
+      Command{"pexpireat", -3, Command::kWrite, kOneKey, Expire<kAtMilliseconds>,
+              "Makes a key expire at a Unix time in milliseconds."},
+      Command{"ttl", 2, Command::kRead, kOneKey, TellExpiry<kInSeconds>,
+              "Returns the seconds that a key has left."},
+      Command{"pttl", 2, Command::kRead, kOneKey, TellExpiry<kInMilliseconds>,
+              "Returns the milliseconds that a key has left."},
+      Command{"expiretime", 2, Command::kRead, kOneKey, TellExpiry<kAtSeconds>,
+              "Returns the Unix time at which a key expires."},
+      Command{"pexpiretime", 2, Command::kRead, kOneKey, TellExpiry<kAtMilliseconds>,
+              "Returns that time in milliseconds."},
+      Command{"persist", 2, Command::kWrite, kOneKey, Persist, "Removes a key's expiry."},
+      Command{"time", 1, Command::kNone, kNoKeys, Time, "Returns the server's time."},
+  };
+  return kCommands;
+}
 
 }  // namespace hitd::daemon

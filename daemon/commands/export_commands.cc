@@ -105,19 +105,20 @@ void Next(Call& call) {
   });
 }
 
-constexpr std::array kCommands = {
-    Command{"hit.export", -2, Command::kWideRead, kNoKeys, BeginExport,
-            "Takes a snapshot of the keys under a prefix, for HIT.NEXT to read."},
-    Command{"hit.changes", 3, Command::kWideRead, kNoKeys, Changes,
-            "Takes a snapshot of the counters changed since a version, for HIT.NEXT to read."},
-    Command{"hit.nochanges", 1, Command::kSuspends, kNoKeys, NoChanges,
-            "Switches the feed of changes off."},
-    Command{"hit.next", 1, Command::kWideRead, kNoKeys, Next,
-            "Returns the next rows of the connection's snapshot."},
-};
-
 }  // namespace
 
-std::span<const Command> ExportCommands() { return kCommands; }
+std::span<const Command> ExportCommands() {
+  static constexpr std::array kCommands = {
+      Command{"hit.export", -2, Command::kWideRead, kNoKeys, BeginExport,
+              "Takes a snapshot of the keys under a prefix, for HIT.NEXT to read."},
+      Command{"hit.changes", 3, Command::kWideRead, kNoKeys, Changes,
+              "Takes a snapshot of the counters changed since a version, for HIT.NEXT to read."},
+      Command{"hit.nochanges", 1, Command::kSuspends, kNoKeys, NoChanges,
+              "Switches the feed of changes off."},
+      Command{"hit.next", 1, Command::kWideRead, kNoKeys, Next,
+              "Returns the next rows of the connection's snapshot."},
+  };
+  return kCommands;
+}
 
 }  // namespace hitd::daemon

@@ -31,17 +31,17 @@ void ReplyRanked(Reply& reply, Ranking& ranking) {
   }
 }
 
-absl::Status Invalid(std::string_view problem) {
+absl::Status BadRequest(std::string_view problem) {
   return absl::OutOfRangeError({problem.data(), problem.size()});
 }
 
 absl::Status CheckDatabase(const Call& call) {
   if (call.client.database == kHistoryDatabase) return absl::OkStatus();
-  return Invalid("only database 0 has history");
+  return BadRequest("only database 0 has history");
 }
 
 absl::Status CheckSize(const Ranking& ranking) {
-  return ranking.is_too_large() ? Invalid("the keys are over the size limit; ask for fewer")
+  return ranking.is_too_large() ? BadRequest("the keys are over the size limit; ask for fewer")
                                 : absl::OkStatus();
 }
 
@@ -50,9 +50,9 @@ absl::StatusOr<Span> ReadSpan(std::string_view from_text, std::string_view to_te
   const std::optional<int64_t> from = ParseInteger(from_text);
   const std::optional<int64_t> to = ParseInteger(to_text);
   if (!from || !to || std::min(*from, *to) < 0 || *from > kMaxSeconds) {
-    return Invalid("a time must be a whole number of Unix seconds");
+    return BadRequest("a time must be a whole number of Unix seconds");
   }
-  if (*from > *to) return Invalid("the range ends before it starts");
+  if (*from > *to) return BadRequest("the range ends before it starts");
   const Minute first = *from / kSecondsPerMinute;
   if (*from == *to) return Span{first, first};
   return Span{first, (std::min(*to, kMaxSeconds + 1) - 1) / kSecondsPerMinute + 1};
@@ -63,7 +63,7 @@ absl::StatusOr<Ranking> ReadRanking(const Call& call, std::string_view size_text
   if (size && *size >= 1 && *size <= kMaxRanked) {
     return Ranking(*size, call.server.limits.request_bytes);
   }
-  return Invalid(fmt::format("the number of keys must be from 1 to {}", kMaxRanked));
+  return BadRequest(fmt::format("the number of keys must be from 1 to {}", kMaxRanked));
 }
 
 // Has a command that returns a status reply its error.
@@ -76,7 +76,7 @@ absl::Status History(Call& call) {
   HITD_RETURN_IF_ERROR(CheckDatabase(call));
   const auto* unit = std::ranges::find_if(
       kUnits, [&](Unit each) { return IsWord(call.arguments[2], kCalendarUnitNames[each]); });
-  if (unit == kUnits.end()) return Invalid("the unit must be minute, hour or day");
+  if (unit == kUnits.end()) return BadRequest("the unit must be minute, hour or day");
   HITD_ASSIGN_OR_RETURN(const Span span, ReadSpan(call.arguments[3], call.arguments[4]));
 
   const auto answer = [unit = *unit, span, now_ms = call.keyspace.now_ms()](const View& view,
@@ -101,7 +101,7 @@ struct Tally {
     if (with_sum) options = options.first(options.size() - 1);
     with_range = options.size() == 3 && IsWord(options.back(), "withrange");
     if (options.empty()) return absl::OkStatus();
-    if (options.size() != 2 && !with_range) return Invalid("syntax error");
+    if (options.size() != 2 && !with_range) return BadRequest("syntax error");
     HITD_RETURN_IF_ERROR(CheckDatabase(call));
     HITD_ASSIGN_OR_RETURN(asked, ReadSpan(options[0], options[1]));
     return absl::OkStatus();
@@ -161,7 +161,7 @@ absl::Status Active(Call& call) {
   HITD_ASSIGN_OR_RETURN(Ranking ranking, ReadRanking(call, call.arguments[2]));
   const std::optional<int64_t> span_ms = ParseInteger(call.arguments[3]);
   if (!span_ms || *span_ms < 1 || *span_ms > TailMarks::kReachMs) {
-    return Invalid(fmt::format("the milliseconds must be from 1 to {}", TailMarks::kReachMs));
+    return BadRequest(fmt::format("the milliseconds must be from 1 to {}", TailMarks::kReachMs));
   }
   Store& store = call.server.store;
   AnswerOffLoop(call, [tail = store.scanner().Tail(*span_ms), ranking, &folder = store.folder(),
@@ -192,25 +192,26 @@ void ForgetKeys(Call& call) {
 
 void Zone(Call& call) { call.reply.String(call.server.store.history_rules().eras.back().zone); }
 
-constexpr std::array kCommands = {
-    Command{"hit.history", 5, Command::kWideRead, kOneKey, OrError<History>,
-            "Returns a counter's increments by minute, hour or day."},
-    Command{"hit.sum", -2, Command::kWideRead, kNoKeys, OrError<Sum>,
-            "Adds up the counters under a prefix, in all or over a period."},
-    Command{"hit.top", -3, Command::kWideRead, kNoKeys, OrError<Top>,
-            "Returns the largest counters under a prefix, in all or over a period."},
-    Command{"hit.active", 4, Command::kWideRead, kNoKeys, OrError<Active>,
-            "Returns the counters that gained most in the last moments."},
-    Command{"hit.recording", 2, Command::kRead, kOneKey, Recording,
-            "Says whether a counter records history, or why not."},
-    Command{"hit.forget", -2, Command::kWrite, kAllKeys, ForgetKeys,
-            "Deletes keys together with their history."},
-    Command{"hit.zone", 1, Command::kNone, kNoKeys, Zone,
-            "Returns the time zone that hours and days follow."},
-};
-
 }  // namespace
 
-std::span<const Command> HistoryCommands() { return kCommands; }
+std::span<const Command> HistoryCommands() {
+  static constexpr std::array kCommands = {
+      Command{"hit.history", 5, Command::kWideRead, kOneKey, OrError<History>,
+              "Returns a counter's increments by minute, hour or day."},
+      Command{"hit.sum", -2, Command::kWideRead, kNoKeys, OrError<Sum>,
+              "Adds up the counters under a prefix, in all or over a period."},
+      Command{"hit.top", -3, Command::kWideRead, kNoKeys, OrError<Top>,
+              "Returns the largest counters under a prefix, in all or over a period."},
+      Command{"hit.active", 4, Command::kWideRead, kNoKeys, OrError<Active>,
+              "Returns the counters that gained most in the last moments."},
+      Command{"hit.recording", 2, Command::kRead, kOneKey, Recording,
+              "Says whether a counter records history, or why not."},
+      Command{"hit.forget", -2, Command::kWrite, kAllKeys, ForgetKeys,
+              "Deletes keys together with their history."},
+      Command{"hit.zone", 1, Command::kNone, kNoKeys, Zone,
+              "Returns the time zone that hours and days follow."},
+  };
+  return kCommands;
+}
 
 }  // namespace hitd::daemon

@@ -118,15 +118,16 @@ void ImportRows(Call& call) {
   Apply(call, *mode, rows);
 }
 
-constexpr std::array kCommands = {
-    Command{"hit.import", -6, Command::kWrite, kPlainRows, ImportRows<kPlainRows>,
-            "Sets or adds to several keys, all or none, and records no history."},
-    Command{"hit.restore", -10, Command::kWrite, kFullRows, ImportRows<kFullRows>,
-            "Imports keys with their expiry, flags and history."},
-};
-
 }  // namespace
 
-std::span<const Command> ImportCommands() { return kCommands; }
+std::span<const Command> ImportCommands() {
+  static constexpr std::array kCommands = {
+      Command{"hit.import", -6, Command::kWrite, kPlainRows, ImportRows<kPlainRows>,
+              "Sets or adds to several keys, all or none, and records no history."},
+      Command{"hit.restore", -10, Command::kWrite, kFullRows, ImportRows<kFullRows>,
+              "Imports keys with their expiry, flags and history."},
+  };
+  return kCommands;
+}
 
 }  // namespace hitd::daemon

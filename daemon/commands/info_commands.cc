@@ -39,12 +39,13 @@ void Info(Call& call) {
   call.reply.Text(text);
 }
 
-constexpr std::array kCommands = {
-    Command{"info", -1, Command::kNone, kNoKeys, Info, "Returns the server's state and figures."},
-};
-
 }  // namespace
 
-std::span<const Command> InfoCommands() { return kCommands; }
+std::span<const Command> InfoCommands() {
+  static constexpr std::array kCommands = {
+      Command{"info", -1, Command::kNone, kNoKeys, Info, "Returns the server's state and figures."},
+  };
+  return kCommands;
+}
 
 }  // namespace hitd::daemon

@@ -38,18 +38,20 @@ void DelEx(Call& call) {
 
 void DelIfEq(Call& call) { DeleteIf(call, {Condition::Test::kEqual, call.arguments[2]}); }
 
-constexpr std::array kCommands = {
-    Command{"exists", -2, Command::kRead, kAllKeys, Exists, "Counts the keys that exist."},
-    Command{"type", 2, Command::kRead, kOneKey, Type, "Returns what a key holds."},
-    Command{"del", -2, Command::kWrite, kAllKeys, Del, "Deletes keys."},
-    Command{"unlink", -2, Command::kWrite, kAllKeys, Del, "Deletes keys."},
-    Command{"delex", -2, Command::kWrite, kOneKey, DelEx,
-            "Deletes a key if its value is, or is not, this."},
-    Command{"delifeq", 3, Command::kWrite, kOneKey, DelIfEq, "Deletes a key if its value is this."},
-};
-
 }  // namespace
 
-std::span<const Command> KeyCommands() { return kCommands; }
+std::span<const Command> KeyCommands() {
+  static constexpr std::array kCommands = {
+      Command{"exists", -2, Command::kRead, kAllKeys, Exists, "Counts the keys that exist."},
+      Command{"type", 2, Command::kRead, kOneKey, Type, "Returns what a key holds."},
+      Command{"del", -2, Command::kWrite, kAllKeys, Del, "Deletes keys."},
+      Command{"unlink", -2, Command::kWrite, kAllKeys, Del, "Deletes keys."},
+      Command{"delex", -2, Command::kWrite, kOneKey, DelEx,
+              "Deletes a key if its value is, or is not, this."},
+      Command{"delifeq", 3, Command::kWrite, kOneKey, DelIfEq,
+              "Deletes a key if its value is this."},
+  };
+  return kCommands;
+}
 
 }  // namespace hitd::daemon

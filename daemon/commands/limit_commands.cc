@@ -143,18 +143,19 @@ bool Answer(Call& call, bool may_write) {
 void HitLimit(Call& call) { Answer(call, true); }
 bool AnswerPeek(Call& call) { return Answer(call, false); }
 
-constexpr std::array kCommands = {
-    Command{"hit.limit",
-            -4,
-            Command::kWrite,
-            {1, -1, kWordsPerLimit, "and"},
-            HitLimit,
-            "Allows at most so many actions in a window.",
-            AnswerPeek},
-};
-
 }  // namespace
 
-std::span<const Command> LimitCommands() { return kCommands; }
+std::span<const Command> LimitCommands() {
+  static constexpr std::array kCommands = {
+      Command{"hit.limit",
+              -4,
+              Command::kWrite,
+              {1, -1, kWordsPerLimit, "and"},
+              HitLimit,
+              "Allows at most so many actions in a window.",
+              AnswerPeek},
+  };
+  return kCommands;
+}
 
 }  // namespace hitd::daemon

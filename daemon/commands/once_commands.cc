@@ -51,13 +51,14 @@ void Once(Call& call) {
   call.reply.Replay(result.view());
 }
 
-constexpr std::array kCommands = {
-    Command{"hit.once", -4, Command::kWrite | Command::kWrapsCommand, kOneKey, Once,
-            "Runs a write command at most once, however often it is sent.", AnswerUnlessNew},
-};
-
 }  // namespace
 
-std::span<const Command> OnceCommands() { return kCommands; }
+std::span<const Command> OnceCommands() {
+  static constexpr std::array kCommands = {
+      Command{"hit.once", -4, Command::kWrite | Command::kWrapsCommand, kOneKey, Once,
+              "Runs a write command at most once, however often it is sent.", AnswerUnlessNew},
+  };
+  return kCommands;
+}
 
 }  // namespace hitd::daemon

@@ -36,17 +36,18 @@ void MakeCheckpoint(Call& call) {
       });
 }
 
-constexpr std::array kCommands = {
-    Command{"hit.sync", 1, Command::kSuspends, kNoKeys, Sync,
-            "Replies once everything before it is on disk."},
-    Command{"hit.compact", 1, Command::kSuspends, kNoKeys, Compact,
-            "Replies once the log so far is compacted into the totals."},
-    Command{"hit.checkpoint", 1, Command::kSuspends, kNoKeys, MakeCheckpoint,
-            "Compacts, links the totals into a new folder for hit-admin, and returns its name."},
-};
-
 }  // namespace
 
-std::span<const Command> StorageCommands() { return kCommands; }
+std::span<const Command> StorageCommands() {
+  static constexpr std::array kCommands = {
+      Command{"hit.sync", 1, Command::kSuspends, kNoKeys, Sync,
+              "Replies once everything before it is on disk."},
+      Command{"hit.compact", 1, Command::kSuspends, kNoKeys, Compact,
+              "Replies once the log so far is compacted into the totals."},
+      Command{"hit.checkpoint", 1, Command::kSuspends, kNoKeys, MakeCheckpoint,
+              "Compacts, links the totals into a new folder for hit-admin, and returns its name."},
+  };
+  return kCommands;
+}
 
 }  // namespace hitd::daemon

@@ -36,16 +36,17 @@ void HoldName(Call& call) {
   call.reply.Error("BUSY another connection holds this name");
 }
 
-constexpr std::array kCommands = {
-    Command{"hit.note", 2, Command::kRead, kOneNote, Note, "Returns a tool's note."},
-    Command{"hit.setnote", 3, Command::kWrite, kOneNote, SetNote,
-            "Stores a tool's note with the data, or deletes it."},
-    Command{"hit.hold", 2, Command::kNone, kNoKeys, HoldName,
-            "Holds a name until the connection ends, unless another one does."},
-};
-
 }  // namespace
 
-std::span<const Command> ToolCommands() { return kCommands; }
+std::span<const Command> ToolCommands() {
+  static constexpr std::array kCommands = {
+      Command{"hit.note", 2, Command::kRead, kOneNote, Note, "Returns a tool's note."},
+      Command{"hit.setnote", 3, Command::kWrite, kOneNote, SetNote,
+              "Stores a tool's note with the data, or deletes it."},
+      Command{"hit.hold", 2, Command::kNone, kNoKeys, HoldName,
+              "Holds a name until the connection ends, unless another one does."},
+  };
+  return kCommands;
+}
 
 }  // namespace hitd::daemon

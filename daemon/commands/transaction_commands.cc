@@ -62,18 +62,19 @@ void Unwatch(Call& call) {
   call.reply.Ok();
 }
 
-constexpr std::array kCommands = {
-    Command{"multi", 1, Command::kNeverQueued, kNoKeys, Multi, "Starts a transaction."},
-    Command{"exec", 1, Command::kNeverQueued | Command::kRunsQueue, kNoKeys, Exec,
-            "Runs the transaction as one atomic step."},
-    Command{"discard", 1, Command::kNeverQueued, kNoKeys, Discard, "Drops the transaction."},
-    Command{"watch", -2, Command::kNeverQueued, kAllKeys, Watch,
-            "Makes the next transaction fail if one of these keys changes."},
-    Command{"unwatch", 1, Command::kNone, kNoKeys, Unwatch, "Stops watching keys."},
-};
-
 }  // namespace
 
-std::span<const Command> TransactionCommands() { return kCommands; }
+std::span<const Command> TransactionCommands() {
+  static constexpr std::array kCommands = {
+      Command{"multi", 1, Command::kNeverQueued, kNoKeys, Multi, "Starts a transaction."},
+      Command{"exec", 1, Command::kNeverQueued | Command::kRunsQueue, kNoKeys, Exec,
+              "Runs the transaction as one atomic step."},
+      Command{"discard", 1, Command::kNeverQueued, kNoKeys, Discard, "Drops the transaction."},
+      Command{"watch", -2, Command::kNeverQueued, kAllKeys, Watch,
+              "Makes the next transaction fail if one of these keys changes."},
+      Command{"unwatch", 1, Command::kNone, kNoKeys, Unwatch, "Stops watching keys."},
+  };
+  return kCommands;
+}
 
 }  // namespace hitd::daemon

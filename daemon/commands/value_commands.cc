@@ -171,31 +171,32 @@ bool SetRemembersOldValue(Arguments arguments, bool under_once) {
   return under_once && HasWord(arguments.subspan(3), "get");
 }
 
-constexpr std::array kCommands = {
-    Command{"get", 2, Command::kRead, kOneKey, Get, "Returns the value of a key."},
-    Command{"mget", -2, Command::kRead, kAllKeys, MGet, "Returns the values of several keys."},
-    Command{"strlen", 2, Command::kRead, kOneKey, StrLen, "Returns the length of a value."},
-    Command{"set", -3, Command::kWrite, kOneKey, Set, "Stores a value, if a condition holds.",
-            nullptr, SetRemembersOldValue},
-    Command{"setnx", 3, Command::kWrite, kOneKey, SetNx, "Stores a value unless the key exists."},
-    Command{"setex", 4, Command::kWrite, kOneKey, SetEx<kInSeconds>,
-            "Stores a value for some seconds."},
-    Command{"psetex", 4, Command::kWrite, kOneKey, SetEx<kInMilliseconds>,
-            "Stores a value for some milliseconds."},
-    Command{"mset", -3, Command::kWrite, kKeyValuePairs, MSet, "Stores several values."},
-    Command{"msetnx", -3, Command::kWrite, kKeyValuePairs, MSetNx,
-            "Stores several values unless one of the keys exists."},
-    Command{"append", 3, Command::kWrite, kOneKey, Append, "Adds bytes to the end of a value."},
-    Command{"getset", 3, Command::kWrite, kOneKey, GetSet,
-            "Stores a value and returns the old one.", nullptr, RemembersOldValue},
-    Command{"getdel", 2, Command::kWrite, kOneKey, GetDel, "Returns a value and deletes it.",
-            nullptr, RemembersOldValue},
-    Command{"getex", -2, Command::kWrite, kOneKey, GetEx, "Returns a value and changes its expiry.",
-            nullptr, RemembersOldValue},
-};
-
 }  // namespace
 
-std::span<const Command> ValueCommands() { return kCommands; }
+std::span<const Command> ValueCommands() {
+  static constexpr std::array kCommands = {
+      Command{"get", 2, Command::kRead, kOneKey, Get, "Returns the value of a key."},
+      Command{"mget", -2, Command::kRead, kAllKeys, MGet, "Returns the values of several keys."},
+      Command{"strlen", 2, Command::kRead, kOneKey, StrLen, "Returns the length of a value."},
+      Command{"set", -3, Command::kWrite, kOneKey, Set, "Stores a value, if a condition holds.",
+              nullptr, SetRemembersOldValue},
+      Command{"setnx", 3, Command::kWrite, kOneKey, SetNx, "Stores a value unless the key exists."},
+      Command{"setex", 4, Command::kWrite, kOneKey, SetEx<kInSeconds>,
+              "Stores a value for some seconds."},
+      Command{"psetex", 4, Command::kWrite, kOneKey, SetEx<kInMilliseconds>,
+              "Stores a value for some milliseconds."},
+      Command{"mset", -3, Command::kWrite, kKeyValuePairs, MSet, "Stores several values."},
+      Command{"msetnx", -3, Command::kWrite, kKeyValuePairs, MSetNx,
+              "Stores several values unless one of the keys exists."},
+      Command{"append", 3, Command::kWrite, kOneKey, Append, "Adds bytes to the end of a value."},
+      Command{"getset", 3, Command::kWrite, kOneKey, GetSet,
+              "Stores a value and returns the old one.", nullptr, RemembersOldValue},
+      Command{"getdel", 2, Command::kWrite, kOneKey, GetDel, "Returns a value and deletes it.",
+              nullptr, RemembersOldValue},
+      Command{"getex", -2, Command::kWrite, kOneKey, GetEx,
+              "Returns a value and changes its expiry.", nullptr, RemembersOldValue},
+  };
+  return kCommands;
+}
 
 }  // namespace hitd::daemon

@@ -17,7 +17,7 @@ constexpr size_t kNameBytesPerSeries = 256;
 // Values, limits and expired keys under the prefix, which bounds the time of a scan.
 constexpr size_t kMaxSkippedKeys = 100'000;
 
-struct Listing {
+struct SeriesListing {
   bool Visit(std::string_view name, const KeyFacts& facts) {
     if (facts.kind != Kind::kCounter || facts.IsExpiredAt(now_ms)) {
       list.is_capped = ++skipped > kMaxSkippedKeys;
@@ -52,7 +52,7 @@ void CounterLister::Refresh() {
 
 void CounterLister::Scan(std::shared_ptr<const CounterList>& list) {
   const auto listing =
-      std::make_shared<Listing>(Listing{{list->prefix}, max_series_, clock_.UnixMs()});
+      std::make_shared<SeriesListing>(SeriesListing{{list->prefix}, max_series_, clock_.UnixMs()});
   const auto visit = [listing](std::string_view name, const KeyFacts& facts) {
     return listing->Visit(name, facts);
   };

@@ -9,7 +9,7 @@
 namespace hitd::daemon {
 namespace {
 
-constexpr uint64_t kPauseMs = 5;
+constexpr uint64_t kRoundMs = 5;
 constexpr int kMaxReadsPerRound = 256;
 
 }  // namespace
@@ -41,7 +41,7 @@ void Trickles::ReadRound() {
     return;
   }
   uv_poll_stop(poll_.get());
-  uv_timer_start(pause_.get(), Forward<Trickles, &Trickles::ReadRound>, kPauseMs, 0);
+  uv_timer_start(pause_.get(), Forward<Trickles, &Trickles::ReadRound>, kRoundMs, 0);
 }
 
 }  // namespace hitd::daemon

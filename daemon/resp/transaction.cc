@@ -5,7 +5,7 @@
 namespace hitd::daemon {
 namespace {
 
-constexpr size_t kKeepBytes = 1024;
+constexpr size_t kKeptQueueBytes = 1024;
 // With its place among all the watched keys.
 constexpr size_t kBytesPerWatch = sizeof(Watches::Ticket) * 2;
 
@@ -20,7 +20,7 @@ bool Transaction::Queue(std::string_view request, size_t word_count, const Clien
   word_count_ += word_count;
   spoiled_ =
       queued_.size() + request.size() > limits.request_bytes || word_count_ > limits.arguments;
-  spoiled_ ? queued_.Clear(kKeepBytes) : queued_.Append(request);
+  spoiled_ ? queued_.Clear(kKeptQueueBytes) : queued_.Append(request);
   return !spoiled_;
 }
 
@@ -36,7 +36,7 @@ void Transaction::Unwatch() {
 
 void Transaction::Reset() {
   Unwatch();
-  queued_.Clear(kKeepBytes);
+  queued_.Clear(kKeptQueueBytes);
   word_count_ = 0;
   open_ = spoiled_ = false;
 }

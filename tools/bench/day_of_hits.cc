@@ -12,7 +12,6 @@
 namespace hitd::bench {
 namespace {
 
-constexpr int64_t kHourSeconds = 3600;
 constexpr int64_t kDaySeconds = 24 * kHourSeconds;
 constexpr uint32_t kMinutesInDay = kDaySeconds / DayOfHits::kMinuteSeconds;
 constexpr uint32_t kMostMinutesOfQuietKey = 5;

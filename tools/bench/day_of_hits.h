@@ -10,6 +10,8 @@
 
 namespace hitd::bench {
 
+inline constexpr int64_t kHourSeconds = 3600;
+
 // A made-up day in UTC that ends at the current minute. The first thousand keys were hit in every
 // minute of it, and each of the others in one to five.
 class DayOfHits {

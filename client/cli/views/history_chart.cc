@@ -18,7 +18,7 @@ constexpr size_t kMinBarColumnsBesideNote = 16;
 constexpr std::string_view kRunning = "so far";
 
 // One bucket, or a run of them that are all zero or all unknown.
-struct Row {
+struct ChartRow {
   HistoryPoint first;
   size_t buckets = 1;
   std::string label;
@@ -37,8 +37,8 @@ std::string Label(int64_t start, const HistoryView& view) {
   return clock.Text("%a %Y-%m-%d", start) + (hours == 24 ? "" : fmt::format(" ({}h)", hours));
 }
 
-std::vector<Row> RowsOf(std::span<const HistoryPoint> buckets, const HistoryView& view) {
-  std::vector<Row> rows;
+std::vector<ChartRow> RowsOf(std::span<const HistoryPoint> buckets, const HistoryView& view) {
+  std::vector<ChartRow> rows;
   while (!buckets.empty()) {
     const KnownCount count = buckets.front().count;
     size_t run = 1;
@@ -82,17 +82,17 @@ class Chart {
   Chart(const HistoryView& view, const Screen& screen, Page& page)
       : view_(view), screen_(screen), page_(page) {}
 
-  void Measure(std::span<const Row> rows) {
-    for (const Row& row : rows) {
+  void Measure(std::span<const ChartRow> rows) {
+    for (const ChartRow& row : rows) {
       label_columns_ = std::max(label_columns_, row.label.size());
       count_columns_ = std::max(count_columns_, row.count.size());
       scale_ = std::max(scale_, std::abs(static_cast<double>(row.first.count.value_or(0))));
     }
   }
 
-  void Draw(std::span<const Row> rows) {
+  void Draw(std::span<const ChartRow> rows) {
     std::string day;
-    for (const Row& row : rows) {
+    for (const ChartRow& row : rows) {
       const std::string its_day = view_.clock.Text("%a %Y-%m-%d", row.first.start);
       if (view_.by != Resolution::kDay && its_day != day) page_.Line(day = its_day);
       const std::string figures =
@@ -104,7 +104,7 @@ class Chart {
   }
 
  private:
-  std::string Picture(const Row& row, bool is_last, size_t room) const {
+  std::string Picture(const ChartRow& row, bool is_last, size_t room) const {
     if (row.buckets > 1) {
       const std::string length =
           "for " + FormatCount(static_cast<int64_t>(row.buckets), ResolutionName(view_.by));
@@ -133,7 +133,7 @@ class Chart {
 
 void DrawHistory(const HistoryView& view, const Screen& screen, Page& page) {
   Chart chart(view, screen, page);
-  std::vector<std::vector<Row>> rows;
+  std::vector<std::vector<ChartRow>> rows;
   rows.reserve(view.series.size());
   for (const auto& series : view.series) {
     chart.Measure(rows.emplace_back(RowsOf(series.buckets, view)));

@@ -8,7 +8,7 @@
 namespace hitd::bench {
 namespace {
 
-absl::StatusOr<Sample> Measure(const Server& server, const Workload& workload) {
+absl::StatusOr<Sample> MeasureCold(const Server& server, const Workload& workload) {
   HITD_ASSIGN_OR_RETURN(Ledger ledger, Preload(server, workload.keys));
   HITD_RETURN_IF_ERROR(server.Settle());
   HITD_ASSIGN_OR_RETURN(Sample sample, MeasureLoad(server, workload, ledger));
@@ -22,7 +22,7 @@ Row MakeRow(std::string name, Workload workload, Distribution distribution) {
   workload.connections = 50;
   workload.pipeline = 16;
   workload.distribution = distribution;
-  return {std::move(name), [=](Server& server) { return Measure(server, workload); }};
+  return {std::move(name), [=](Server& server) { return MeasureCold(server, workload); }};
 }
 
 }  // namespace

@@ -14,9 +14,9 @@ namespace hitd::bench {
 namespace {
 
 constexpr std::array kRows = {"get-value", "set", "increx", "multi", "limit", "memcached-incr"};
-constexpr uint32_t kDefaultKeys = 100'000;
+constexpr uint32_t kCommandsKeys = 100'000;
 
-absl::StatusOr<Sample> Measure(const Server& server, Workload workload) {
+absl::StatusOr<Sample> MeasureCommands(const Server& server, Workload workload) {
   if (workload.command == Command::kLimit && !server.is_hitd()) {
     workload.command = Command::kLuaLimit;
   }
@@ -37,7 +37,7 @@ absl::StatusOr<Scenario> CommandsScenario(const ScenarioOptions& options) {
   Workload workload = options.base;
   workload.connections = 50;
   workload.pipeline = 16;
-  if (!options.keys_given) workload.keys.count = kDefaultKeys;
+  if (!options.keys_given) workload.keys.count = kCommandsKeys;
 
   Scenario scenario = {.peers = {Product::kRedis, Product::kValkey, Product::kMemcached}};
   for (const std::string& name : names) {
@@ -46,7 +46,8 @@ absl::StatusOr<Scenario> CommandsScenario(const ScenarioOptions& options) {
           fmt::format("there is no row '{}'; choose from {}", name, fmt::join(kRows, ",")));
     }
     workload.command = CommandsByName().at(name);
-    scenario.rows.push_back({name, [=](Server& server) { return Measure(server, workload); },
+    scenario.rows.push_back({name,
+                             [=](Server& server) { return MeasureCommands(server, workload); },
                              workload.command == Command::kMemcachedIncr});
   }
   return scenario;

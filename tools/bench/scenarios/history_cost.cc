@@ -9,14 +9,14 @@
 namespace hitd::bench {
 namespace {
 
-constexpr uint32_t kDefaultKeys = 1'000'000;
-constexpr double kDefaultSeconds = 30;
+constexpr uint32_t kHistoryCostKeys = 1'000'000;
+constexpr double kHistoryCostSeconds = 30;
 
 }  // namespace
 
 absl::StatusOr<Scenario> HistoryCostScenario(const ScenarioOptions& options) {
   ScenarioOptions speed = options;
-  speed.base = options.BaseOr(kDefaultKeys, kDefaultSeconds);
+  speed.base = options.BaseOr(kHistoryCostKeys, kHistoryCostSeconds);
   if (speed.rows.empty()) speed.rows = {fmt::format("50x256:{}", speed.base.keys.count)};
   HITD_ASSIGN_OR_RETURN(const Scenario scenario, SpeedScenario(speed));
   return Scenario{

@@ -14,7 +14,8 @@ namespace {
 constexpr uint32_t kHotKeys = 1000;
 constexpr uint32_t kColdPipeline = 16;
 
-absl::StatusOr<Sample> Measure(const Server& server, const Workload& hot, const Workload& cold) {
+absl::StatusOr<Sample> MeasureIsolation(const Server& server, const Workload& hot,
+                                        const Workload& cold) {
   const std::string socket_path = server.socket_path();
   HITD_ASSIGN_OR_RETURN(const Ledger cold_ledger, Preload(server, cold.keys));
   HITD_ASSIGN_OR_RETURN(Ledger hot_ledger, Preload(server, hot.keys));
@@ -49,7 +50,7 @@ Row MakeRow(std::string name, Workload base, Command hot_command) {
   Workload cold = base;
   cold.command = Command::kGet;
   cold.pipeline = kColdPipeline;
-  return {std::move(name), [=](Server& server) { return Measure(server, hot, cold); }};
+  return {std::move(name), [=](Server& server) { return MeasureIsolation(server, hot, cold); }};
 }
 
 }  // namespace

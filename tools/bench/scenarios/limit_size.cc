@@ -43,7 +43,7 @@ absl::Status SizeKeys(const Server& server, Workload& workload) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Sample> Measure(const Server& server, Workload workload) {
+absl::StatusOr<Sample> MeasureLimitSize(const Server& server, Workload workload) {
   if (!server.is_hitd()) return absl::UnimplementedError("only hitd has HIT.LIMIT");
   HITD_RETURN_IF_ERROR(SizeKeys(server, workload));
   HITD_RETURN_IF_ERROR(RunLoad(server.socket_path(), workload).status());
@@ -79,7 +79,8 @@ Row MakeRow(Workload workload, uint32_t max, double window_seconds) {
   workload.pipeline = 16;
   workload.limit_max = max;
   workload.limit_window_ms = static_cast<uint32_t>(std::ceil(window_seconds * 1000));
-  return {fmt::format("max {}", max), [=](Server& server) { return Measure(server, workload); }};
+  return {fmt::format("max {}", max),
+          [=](Server& server) { return MeasureLimitSize(server, workload); }};
 }
 
 }  // namespace

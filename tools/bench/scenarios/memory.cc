@@ -38,7 +38,7 @@ absl::Status CheckAllResident(const Server& server, uint32_t count) {
                   resident, count));
 }
 
-absl::StatusOr<Sample> Measure(const Server& server, const KeySpace& keys) {
+absl::StatusOr<Sample> MeasureMemory(const Server& server, const KeySpace& keys) {
   HITD_ASSIGN_OR_RETURN(const double empty_bytes, server.ResidentBytes());
   HITD_ASSIGN_OR_RETURN(const Ledger ledger, Preload(server, keys));
   HITD_RETURN_IF_ERROR(server.Settle());
@@ -55,7 +55,7 @@ absl::StatusOr<Sample> Measure(const Server& server, const KeySpace& keys) {
 }  // namespace
 
 absl::StatusOr<Scenario> MemoryScenario(const ScenarioOptions& options) {
-  const auto measure = [=](Server& server) { return Measure(server, options.base.keys); };
+  const auto measure = [=](Server& server) { return MeasureMemory(server, options.base.keys); };
   return Scenario{.rows = {{"all resident", measure}}, .peers = {Product::kValkey}};
 }
 

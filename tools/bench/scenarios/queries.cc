@@ -31,13 +31,12 @@
 namespace hitd::bench {
 namespace {
 
-constexpr uint32_t kDefaultKeys = 1'000'000;
-constexpr double kDefaultSeconds = 70;
+constexpr uint32_t kQueriesKeys = 1'000'000;
+constexpr double kQueriesSeconds = 70;
 constexpr size_t kRounds = 20;
 constexpr size_t kMinRounds = 2;
 constexpr size_t kTopKeys = 10;
 constexpr size_t kBusyDigits = 3;
-constexpr int64_t kHourSeconds = 3600;
 
 enum class Kind { kGet, kHistory, kSum, kTop };
 
@@ -187,7 +186,7 @@ Sample Summary(std::vector<double> times_ms, double arrival_rate, double compact
           {{"compactions", "compactions"}, compactions}};
 }
 
-absl::StatusOr<Sample> Measure(const Server& server, const Workload& base) {
+absl::StatusOr<Sample> MeasureQueries(const Server& server, const Workload& base) {
   const DayOfHits day(base.keys, base.seed, absl::ToUnixSeconds(absl::Now()));
   HITD_RETURN_IF_ERROR(day.Load(server));
   HITD_RETURN_IF_ERROR(server.Settle());
@@ -226,12 +225,12 @@ absl::StatusOr<Sample> Measure(const Server& server, const Workload& base) {
 }  // namespace
 
 absl::StatusOr<Scenario> QueriesScenario(const ScenarioOptions& options) {
-  const Workload base = options.BaseOr(kDefaultKeys, kDefaultSeconds);
+  const Workload base = options.BaseOr(kQueriesKeys, kQueriesSeconds);
   HITD_RETURN_IF_ERROR(CheckKeysFit(base.keys));
   if (base.keys.count < DayOfHits::kBusyKeys) {
     return absl::InvalidArgumentError("this scenario needs --keys 1k or more");
   }
-  Row row = {.measure = [base](Server& server) { return Measure(server, base); }};
+  Row row = {.measure = [base](Server& server) { return MeasureQueries(server, base); }};
   for (const Query& query : kQueries) row.parts.emplace_back(query.name);
   return Scenario{.rows = {row},
                   .peers = {Product::kRedis},

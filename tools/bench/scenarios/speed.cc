@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::array kDefaultRows = {"1x1:1k", "50x1:1k", "50x16:1M", "50x256:1M", "50x256:1"};
 
-absl::StatusOr<Sample> Measure(const Server& server, const Workload& workload) {
+absl::StatusOr<Sample> MeasureSpeed(const Server& server, const Workload& workload) {
   Ledger ledger(workload.keys);
   HITD_ASSIGN_OR_RETURN(Sample sample, MeasureLoad(server, workload, ledger));
   HITD_RETURN_IF_ERROR(ledger.Check(server.socket_path()));
@@ -26,7 +26,7 @@ absl::StatusOr<Scenario> SpeedScenario(const ScenarioOptions& options) {
   Scenario scenario = {.peers = {Product::kRedis, Product::kValkey}};
   for (const std::string& name : names) {
     HITD_ASSIGN_OR_RETURN(const Workload workload, ParseRow(name, options.base));
-    scenario.rows.push_back({name, [=](Server& server) { return Measure(server, workload); }});
+    scenario.rows.push_back({name, [=](Server& server) { return MeasureSpeed(server, workload); }});
   }
   return scenario;
 }

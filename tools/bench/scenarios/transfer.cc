@@ -19,7 +19,7 @@
 namespace hitd::bench {
 namespace {
 
-constexpr uint32_t kDefaultKeys = 1'000'000;
+constexpr uint32_t kTransferKeys = 1'000'000;
 constexpr uint32_t kLargestTotal = 100'000;
 
 int64_t TotalOf(uint32_t key) { return 1 + Random(key).Below(kLargestTotal); }
@@ -73,7 +73,7 @@ absl::StatusOr<Times> TimePeer(const Server& server, const std::string& input) {
   return Times{first.seconds, first.seconds, again.seconds, first.seconds, first.seconds};
 }
 
-absl::StatusOr<Sample> Measure(const Server& server, const Workload& base) {
+absl::StatusOr<Sample> MeasureTransfer(const Server& server, const Workload& base) {
   const std::string input = server.PathOf("input");
   HITD_RETURN_IF_ERROR(WriteInput(input, base, server.is_hitd()));
   HITD_ASSIGN_OR_RETURN(const Times times, server.is_hitd() ? TimeHitd(server, base.keys, input)
@@ -92,9 +92,9 @@ absl::StatusOr<Sample> Measure(const Server& server, const Workload& base) {
 }  // namespace
 
 absl::StatusOr<Scenario> TransferScenario(const ScenarioOptions& options) {
-  const Workload base = options.BaseOr(kDefaultKeys, options.base.seconds);
+  const Workload base = options.BaseOr(kTransferKeys, options.base.seconds);
   HITD_RETURN_IF_ERROR(CheckKeysFit(base.keys));
-  const Row row = {.measure = [base](Server& server) { return Measure(server, base); },
+  const Row row = {.measure = [base](Server& server) { return MeasureTransfer(server, base); },
                    .parts = {"import CSV", "import JSON Lines", "import CSV again", "export CSV",
                              "export JSON Lines"}};
   return Scenario{.rows = {row}, .peers = {Product::kRedis}};

@@ -12,7 +12,7 @@
 namespace hitd::bench {
 namespace {
 
-constexpr uint32_t kDefaultKeys = 1'000'000;
+constexpr uint32_t kWatchKeys = 1'000'000;
 constexpr char kWatchedCounters[] = "50";
 
 // Returns the rate.
@@ -31,7 +31,7 @@ absl::StatusOr<double> Write(const Server& server, const Workload& workload, boo
   return sample.front().value;
 }
 
-absl::StatusOr<Sample> Measure(const Server& server, const Workload& workload) {
+absl::StatusOr<Sample> MeasureWatch(const Server& server, const Workload& workload) {
   if (!server.is_hitd()) return absl::UnimplementedError("it has no watch");
   HITD_ASSIGN_OR_RETURN(Ledger ledger, Preload(server, workload.keys));
   double alone = 0;
@@ -49,11 +49,11 @@ absl::StatusOr<Sample> Measure(const Server& server, const Workload& workload) {
 }  // namespace
 
 absl::StatusOr<Scenario> WatchScenario(const ScenarioOptions& options) {
-  Workload workload = options.BaseOr(kDefaultKeys, options.base.seconds);
+  Workload workload = options.BaseOr(kWatchKeys, options.base.seconds);
   workload.connections = 50;
   workload.pipeline = 256;
   return Scenario{
-      .rows = {{"50x256", [workload](Server& server) { return Measure(server, workload); }}}};
+      .rows = {{"50x256", [workload](Server& server) { return MeasureWatch(server, workload); }}}};
 }
 
 }  // namespace hitd::bench

@@ -11,7 +11,6 @@
 namespace hitd {
 namespace {
 
-constexpr size_t kNowhere = std::string_view::npos;
 constexpr int kMaxPort = 65535;
 
 std::string PercentDecoded(std::string_view text) {
@@ -28,7 +27,7 @@ std::string PercentDecoded(std::string_view text) {
 // Cuts `text` at the last `mark`, and returns what followed.
 std::optional<std::string_view> CutTail(std::string_view& text, std::string_view mark) {
   const size_t at = text.rfind(mark);
-  if (at == kNowhere) return std::nullopt;
+  if (at == std::string_view::npos) return std::nullopt;
   const std::string_view tail = text.substr(at + mark.size());
   text = text.substr(0, at);
   return tail;
@@ -45,20 +44,20 @@ bool ReadHostAndPort(std::string_view text, RedisAddress& address) {
   }
   if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
   address.host = text;
-  return !text.empty() && text.find_first_of("@/?[] ") == kNowhere;
+  return !text.empty() && text.find_first_of("@/?[] ") == std::string_view::npos;
 }
 
 // A URL that lacks its scheme must not pass for a path, which messages show.
 bool HasCredentials(std::string_view text) {
   const bool is_path = text.starts_with('/') || text.starts_with("./") || text.starts_with("../");
-  return !is_path && text.find_first_of("@?") != kNowhere;
+  return !is_path && text.find_first_of("@?") != std::string_view::npos;
 }
 
 bool ReadUrl(std::string_view rest, bool is_unix, RedisAddress& address) {
   if (const auto place = is_unix && rest.starts_with('/') ? std::nullopt : CutTail(rest, "@")) {
     // As in redis-cli, a word without a colon is the password.
     const size_t colon = rest.find(':');
-    if (colon != kNowhere) address.user = PercentDecoded(rest.substr(0, colon));
+    if (colon != std::string_view::npos) address.user = PercentDecoded(rest.substr(0, colon));
     address.password = PercentDecoded(rest.substr(colon + 1));
     rest = *place;
   }
@@ -71,21 +70,21 @@ bool ReadUrl(std::string_view rest, bool is_unix, RedisAddress& address) {
   }
   if (!is_unix) return ReadHostAndPort(rest, address);
   address.socket = PercentDecoded(rest);
-  return rest.starts_with('/') && rest.find('?') == kNowhere;
+  return rest.starts_with('/') && rest.find('?') == std::string_view::npos;
 }
 
 }  // namespace
 
 std::string RedisAddress::Name() const {
   if (!socket.empty()) return socket;
-  return host.find(':') == kNowhere ? fmt::format("{}:{}", host, port)
-                                    : fmt::format("[{}]:{}", host, port);
+  return host.find(':') == std::string_view::npos ? fmt::format("{}:{}", host, port)
+                                                  : fmt::format("[{}]:{}", host, port);
 }
 
 absl::StatusOr<RedisAddress> ParseRedisAddress(std::string_view what, const std::string& text) {
   RedisAddress address;
   const size_t scheme_end = text.find("://");
-  const std::string scheme = scheme_end == kNowhere ? "" : text.substr(0, scheme_end);
+  const std::string scheme = scheme_end == std::string_view::npos ? "" : text.substr(0, scheme_end);
   if (scheme == "rediss") {
     return absl::InvalidArgumentError(fmt::format(
         "{}: hit has no TLS; reach that Redis through a tunnel, such as stunnel", what));
@@ -93,8 +92,9 @@ absl::StatusOr<RedisAddress> ParseRedisAddress(std::string_view what, const std:
   if (scheme == "redis" || scheme == "valkey" || scheme == "unix") {
     const std::string_view rest = std::string_view(text).substr(scheme_end + 3);
     if (ReadUrl(rest, scheme == "unix", address)) return address;
-  } else if (scheme_end == kNowhere && !HasCredentials(text)) {
-    if (text.find('/') != kNowhere || text.ends_with(".sock")) return RedisAddress{.socket = text};
+  } else if (scheme_end == std::string_view::npos && !HasCredentials(text)) {
+    if (text.find('/') != std::string_view::npos || text.ends_with(".sock"))
+      return RedisAddress{.socket = text};
     if (ReadHostAndPort(text, address)) return address;
   }
   return absl::InvalidArgumentError(fmt::format(

@@ -12,7 +12,6 @@
 namespace hitd {
 namespace {
 
-constexpr size_t kNowhere = std::string_view::npos;
 constexpr size_t kMaxCellBytes = 128;
 constexpr size_t kGroupDigits = 3;
 
@@ -41,13 +40,13 @@ Number Normalized(std::string_view cell) {
 // 1,234,567 or India's 12,34,567, with one mark throughout.
 bool IsWellGrouped(std::string_view whole) {
   const size_t first = whole.find_first_of(" ,.");
-  if (first == kNowhere) return !whole.empty();
+  if (first == std::string_view::npos) return !whole.empty();
   if (first == 0 || first > kGroupDigits || whole[0] == '0') return false;
   const char mark = whole[first];
-  for (size_t at = first, next = 0; at != kNowhere; at = next) {
+  for (size_t at = first, next = 0; at != std::string_view::npos; at = next) {
     next = whole.find_first_of(" ,.", at + 1);
     const size_t digits = std::min(next, whole.size()) - at - 1;
-    const bool is_indian = digits == 2 && next != kNowhere && mark == ',';
+    const bool is_indian = digits == 2 && next != std::string_view::npos && mark == ',';
     if (whole[at] != mark || (digits != kGroupDigits && !is_indian)) return false;
   }
   return true;
@@ -60,8 +59,9 @@ bool LooksNumeric(std::string_view cell) {
   const std::string text = Normalized(cell).text;
   const size_t end = text.find_first_not_of("0123456789 ,.");
   if (text.empty() || !absl::ascii_isdigit(text[0])) return false;
-  return end == kNowhere || (absl::ascii_tolower(text[end]) == 'e' && end + 1 < text.size() &&
-                             text.find_first_not_of("+-0123456789", end + 1) == kNowhere);
+  return end == std::string_view::npos ||
+         (absl::ascii_tolower(text[end]) == 'e' && end + 1 < text.size() &&
+          text.find_first_not_of("+-0123456789", end + 1) == std::string_view::npos);
 }
 
 CountParser::CountParser(char delimiter, std::optional<char> thousands_separator)
@@ -77,14 +77,15 @@ absl::StatusOr<int64_t> CountParser::Parse(std::string_view cell, uint64_t line)
   };
   if (!LooksNumeric(cell)) return refuse("is not a number");
   const auto [negative, text] = Normalized(cell);
-  if (text.find_first_of("eE") != kNowhere) {
+  if (text.find_first_of("eE") != std::string_view::npos) {
     return refuse(
         "is in scientific notation, which drops digits; format the column as a number and save it "
         "again");
   }
   const size_t fraction = FindFraction(text, cell, line);
   std::string whole = text.substr(0, fraction);
-  if (fraction != kNowhere && text.find_first_not_of('0', fraction + 1) != kNowhere) {
+  if (fraction != std::string_view::npos &&
+      text.find_first_not_of('0', fraction + 1) != std::string_view::npos) {
     return refuse("is not a whole number");
   }
   if (!IsWellGrouped(whole)) return refuse("has its digits in odd groups");
@@ -99,7 +100,7 @@ absl::StatusOr<int64_t> CountParser::Parse(std::string_view cell, uint64_t line)
 size_t CountParser::FindFraction(std::string_view number, std::string_view cell, uint64_t line) {
   if (thousands_separator_) return number.find(OtherMark(*thousands_separator_));
   const size_t last = number.find_last_of(",.");
-  if (last == kNowhere) return kNowhere;
+  if (last == std::string_view::npos) return std::string_view::npos;
   const char mark = number[last];
   if (!IsWellGrouped(number)) {
     MarkOf(mark).starts_fraction = true;
@@ -114,7 +115,7 @@ size_t CountParser::FindFraction(std::string_view number, std::string_view cell,
                           "thousands with --thousands point or --thousands comma",
                           Quoted(cell), mark));
   }
-  return kNowhere;
+  return std::string_view::npos;
 }
 
 absl::Status CountParser::Finish() const {

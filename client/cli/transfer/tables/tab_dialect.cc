@@ -10,11 +10,9 @@
 namespace hitd {
 namespace {
 
-constexpr size_t kNowhere = std::string_view::npos;
-
 bool HasOnlyMysqlEscapes(std::string_view cell) {
   if (cell == "\\N") return true;
-  for (size_t at = 0; (at = cell.find('\\', at)) != kNowhere; at += 2) {
+  for (size_t at = 0; (at = cell.find('\\', at)) != std::string_view::npos; at += 2) {
     if (at + 1 == cell.size() || cell.find_first_of("\\tn0", at + 1) != at + 1) return false;
   }
   return true;
@@ -48,13 +46,13 @@ bool MysqlNeverWrites(std::span<const std::string_view> cells, uint64_t line) {
 struct Signs {
   void See(std::string_view cell, uint64_t line) {
     const auto note = [line](uint64_t& first) { first = first == 0 ? line : first; };
-    if (cell.find('\\') != kNowhere) note(escape);
+    if (cell.find('\\') != std::string_view::npos) note(escape);
     if (cell == "NULL") note(null);
     if (WithoutPadding(cell) != cell) note(padding);
     const size_t quotes = std::ranges::count(cell, '"');
     if (quotes == 0) return;
     if (IsInQuotes(cell) && quotes % 2 == 0) {
-      if (InsideQuotes(cell).find("\"\"") != kNowhere) {
+      if (InsideQuotes(cell).find("\"\"") != std::string_view::npos) {
         note(doubled_quote);
       } else {
         note(quotes == 2 ? quoted : bare_quote);
