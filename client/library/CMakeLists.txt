@@ -24,6 +24,7 @@ add_library(hitd_client STATIC
   once.cc
   page_stream.cc
   reply.cc
+  reply_tree.cc
   request.cc
   server_info.cc
   $<TARGET_OBJECTS:hitd_location>)

@@ -52,7 +52,7 @@ absl::Status Connection::Open() {
   fd_ = ::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
   const int error = fd_ < 0 ? errno : ConnectBlocking(DeadlineAfter(connect_timeout_));
   if (error == 0) {
-    reader_.reset(redisReaderCreate());
+    reader_.reset(CreateReplyReader());
     opener_ = getpid();
     ++generation_;
     return absl::OkStatus();

@@ -53,6 +53,7 @@ std::string_view ResolutionName(Resolution resolution) {
 absl::StatusOr<std::vector<BucketCount>> ParseBucketCounts(std::string_view text) {
   std::vector<BucketCount> buckets;
   if (text.empty()) return buckets;
+  buckets.reserve(kResolutionLetters.size());  // Most changed counters have one of each.
   for (size_t at = 0; at <= text.size();) {
     const std::string_view word = text.substr(at, std::min(text.find(' ', at), text.size()) - at);
     const std::optional<BucketCount> bucket = ParseBucket(word);

@@ -8,8 +8,6 @@
 
 namespace hitd::wire {
 
-void FreeReply::operator()(redisReply* reply) const { freeReplyObject(reply); }
-
 bool Field::is_nil() const { return reply_->type == REDIS_REPLY_NIL; }
 bool Field::is_integer() const { return reply_->type == REDIS_REPLY_INTEGER; }
 bool Field::is_array() const { return reply_->type == REDIS_REPLY_ARRAY; }

@@ -5,23 +5,16 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <vector>
 
+#include "client/library/reply_tree.h"
 #include "hitd/operations.h"
 
-struct redisReply;
-
 namespace hitd::wire {
-
-struct FreeReply {
-  void operator()(redisReply* reply) const;
-};
-using Reply = std::unique_ptr<redisReply, FreeReply>;
 
 // A part of a reply. Reading it as what it is not gives an empty value and marks the whole reply
 // as malformed, so that a decoder needs no checks of its own.
