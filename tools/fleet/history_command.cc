@@ -57,6 +57,7 @@ absl::StatusOr<Chart> ChooseChart(Timeline& timeline, const LocalClock& clock,
 
 Outcome RunHistory(const Context& context, const QueryOptions& options) {
   HITD_ASSIGN_OR_RETURN(Reader reader, Reader::Open(context, options));
+  reader.AskAboutKeys({&options.subject, 1});
   Timeline timeline(reader.roster);
   HITD_ASSIGN_OR_RETURN(const LocalClock clock, reader.Clock(timeline));
   HITD_ASSIGN_OR_RETURN(const Chart chart, ChooseChart(timeline, clock, options.range));

@@ -25,6 +25,7 @@ absl::Status CheckRetention(const InitOptions& options) {
   return absl::OkStatus();
 }
 
+// `old` is the server's own, or for a new one, the cluster's.
 Settings Revised(const std::optional<Settings>& old, bool is_in_use, const InitOptions& options) {
   Settings settings = {.cluster = options.cluster};
   if (old) {
@@ -38,7 +39,7 @@ Settings Revised(const std::optional<Settings>& old, bool is_in_use, const InitO
   return settings;
 }
 
-absl::Status SetUp(ClickHouse& server, const InitOptions& options) {
+absl::Status CreateTables(ClickHouse& server, const InitOptions& options) {
   HITD_RETURN_IF_ERROR(ReadShards(server, options.cluster).status());
   HITD_ASSIGN_OR_RETURN(const std::optional<Settings> old, ReadOwnSettings(server));
   if (old && old->cluster != options.cluster) {
@@ -49,6 +50,14 @@ absl::Status SetUp(ClickHouse& server, const InitOptions& options) {
   for (const std::string& statement :
        SchemaStatements(server.endpoint().database, options.cluster)) {
     HITD_RETURN_IF_ERROR(server.Execute(statement));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status SetRetention(ClickHouse& server, const InitOptions& options) {
+  HITD_ASSIGN_OR_RETURN(std::optional<Settings> old, ReadOwnSettings(server));
+  if (!old) {
+    HITD_ASSIGN_OR_RETURN(old, ReadAnySettings(server));
   }
   HITD_ASSIGN_OR_RETURN(
       const Result shipments,
@@ -61,9 +70,12 @@ absl::Status SetUp(ClickHouse& server, const InitOptions& options) {
 
 Outcome RunInit(const Context& context, const InitOptions& options) {
   HITD_RETURN_IF_ERROR(CheckRetention(options));
-  for (const Endpoint& endpoint : context.servers) {
-    ClickHouse server(endpoint);
-    HITD_RETURN_IF_ERROR(SetUp(server, options));
+  // A new server can read the others' retention only once all have the tables.
+  for (const auto step : {CreateTables, SetRetention}) {
+    for (const Endpoint& endpoint : context.servers) {
+      ClickHouse server(endpoint);
+      HITD_RETURN_IF_ERROR(step(server, options));
+    }
   }
   ClickHouse server(context.servers.front());
   const absl::Status whole = ReadFleet(server).status();

@@ -48,14 +48,16 @@ Exits with 1, sending nothing, if the fleet has a later state of this store.)";
 
 constexpr char kQueryHelp[] =
     R"(The output is that of `hit`. A host that has gone silent is named on stderr,
-and under "silent_hosts" with --json. A shard that is down is an error.)";
+and under "silent_hosts" with --json. So is one whose --prefix leaves out what
+you ask for, under "partial_hosts". A shard that is down is an error.)";
 
 constexpr char kStatusHelp[] =
     R"(LAG is the age of the host's counts in the fleet. A host with nothing new still
 ships, so a lag always means that it cannot.
 Exits with 1 unless every host is current or retired.)";
 
-constexpr char kRetireHelp[] = R"(Its counts stay. If it ships again, it is back.)";
+constexpr char kRetireHelp[] = R"(Its counts stay. If it ships again, it is back.
+After a shard is lost or added, retire it again to accept what is left of them.)";
 
 constexpr char kPruneHelp[] = R"(Example:
   hit-fleet prune --url https://ch1:8443,https://ch2:8443

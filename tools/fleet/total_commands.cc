@@ -22,7 +22,8 @@ struct Selection {
   std::optional<RowSource> rows;  // Nothing if all of the period is unknown.
 };
 
-absl::StatusOr<Selection> Select(const Reader& reader, const QueryOptions& options) {
+absl::StatusOr<Selection> Select(Reader& reader, const QueryOptions& options) {
+  reader.AskAboutPrefix(options.subject);
   const std::string has_prefix = KeyStartsWith(options.subject);
   if (!options.range.names_a_period()) {
     return Selection{.rows = RowSource::Totals(reader.server, reader.roster).Where(has_prefix)};
@@ -53,6 +54,7 @@ std::span<const std::string> FirstListed(std::span<const std::string> keys) {
 
 Outcome RunGet(const Context& context, const QueryOptions& options) {
   HITD_ASSIGN_OR_RETURN(Reader reader, Reader::Open(context, options));
+  reader.AskAboutKeys(options.keys);
   const RowSource rows = RowSource::Totals(reader.server, reader.roster);
   std::map<std::pair<std::string, uint64_t>, WideCount> totals;
   for (std::span<const std::string> rest = options.keys; !rest.empty();) {

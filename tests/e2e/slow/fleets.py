@@ -30,7 +30,7 @@ class Fleet:
     def run(self, *arguments, url=None, **variables):
         return subprocess.run(self.command(*arguments, url=url), capture_output=True, text=True,
                               errors="surrogateescape", timeout=PATIENCE_S, check=False,
-                              env=clean_environment(TZ="UTC", **variables))
+                              env=clean_environment(TZ="UTC", no_proxy="*", **variables))
 
     def ask(self, *arguments, **options):
         result = self.run("--json", *arguments, **options)

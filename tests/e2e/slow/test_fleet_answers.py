@@ -51,7 +51,8 @@ def test_one_host_reads_as_hit_does(fleet, start_host):
                   ["history", "old", *yesterday], ["history", "old", *yesterday, "--by", "day"]):
         expected = run("hit", "--socket", host.socket, *words).stdout
         assert expected
-        assert fleet.run(*words).stdout.replace(',"silent_hosts":[]', "") == expected, words
+        answer = fleet.run(*words).stdout
+        assert answer.replace(',"silent_hosts":[],"partial_hosts":[]', "") == expected, words
 
 
 def test_hosts_add_up_or_stay_apart(fleet, start_host):
@@ -141,6 +142,23 @@ def test_a_changed_prefix_replaces_the_old_one(fleet, start_host):
     for prefix in ("a", "b", "", "a1"):
         assert fleet.ship(host, "--prefix", prefix)["full"]
         fleet.check_equals(host, prefix=prefix)
+
+
+def test_a_host_whose_prefix_leaves_out_what_is_asked_is_named(fleet, start_host):
+    def partial_hosts(*words):
+        result = fleet.run(*words, "--json")
+        answer = json.loads(result.stdout)
+        named = (answer[0] if words[0] == "get" else answer)["partial_hosts"]
+        assert ("--prefix" in result.stderr) == bool(named)
+        return [each["host"] for each in named]
+
+    fleet.ship(start_host(), "--prefix", "page:")
+    for words in (["top"], ["sum", "page:a"], ["get", "page:a"], ["history", "page:a"]):
+        assert partial_hosts(*words) == [], words
+    for words in (["top", "user:"], ["get", "page:a", "page"], ["history", "signups"]):
+        assert partial_hosts(*words) == ["host0"], words
+    fleet.ship(start_host())
+    assert (partial_hosts("sum"), partial_hosts("sum", "page:")) == (["host0"], [])
 
 
 def test_a_resend_keeps_what_the_host_has_let_go(fleet, start_host):

@@ -201,6 +201,52 @@ def test_a_shard_that_lost_everything_is_noticed_and_healed(fleet, daemon):
     fleet.check_equals(daemon)
 
 
+def test_losing_a_retired_hosts_counts_must_be_accepted_too(fleet, daemon):
+    count(daemon, **{f"k{n}": 1 for n in range(50)})
+    fleet.ship(daemon)
+    fleet.ask("retire", "host0")
+    assert fleet.ask("sum")["sum"] == 50
+    sql(fleet.urls[1], f"DROP DATABASE {fleet.database}")
+    refused = fleet.init().run("sum")
+    assert (refused.returncode, refused.stdout) == (2, "") and "host0" in refused.stderr
+    fleet.ask("retire", "host0")
+    assert 0 < fleet.ask("sum")["sum"] < 50
+
+
+def test_a_replaced_shard_takes_the_fleets_retention(fleet):
+    fleet.init("--keep-minutes", "30d")
+    sql(fleet.urls[0], f"DROP DATABASE {fleet.database}")
+    assert fleet.ask("init", "--cluster", "game", url=fleet.urls[0])["ready"]
+    assert fleet.sql("SELECT keep_minutes_s FROM hitd.settings FINAL") == [[str(30 * 86400)]] * 2
+
+
+def test_shards_that_differ_in_retention_are_refused(fleet, daemon):
+    halfway = fleet.run("init", "--cluster", "game", "--keep-days", "100d", url=fleet.urls[1])
+    for refused in (halfway, fleet.try_ship(daemon)):
+        assert refused.returncode == 2 and "differ in retention" in refused.stderr
+    fleet.init("--keep-days", "100d").ship(daemon)
+
+
+def test_the_fleet_hears_of_nothing_that_a_power_cut_could_take_back(fleet, proxy, start_daemon):
+    daemon = start_daemon("--sync", "60s")
+    count(daemon, a=1)
+    pending_syncs = []
+
+    def look(request):
+        if request.statement.startswith("INSERT") and "shipments" in request.statement:
+            before = int(daemon.info()["log_syncs"])
+            daemon.call("HIT.SYNC")
+            pending_syncs.append(int(daemon.info()["log_syncs"]) - before)
+        return proxy.forward(request)
+
+    proxy.handle = look
+    fleet.ship(daemon, url=proxy.url)
+    fleet.ship(daemon, "--cloned", "--inherited", "now", url=proxy.url)
+    daemon.call("DEL", "a")
+    fleet.ship(daemon, url=proxy.url)
+    assert pending_syncs == [0] * 6
+
+
 def test_a_shard_that_went_back_to_a_backup_catches_up(fleet, daemon):
     tables = ["total_rows_local", "history_rows_local", "shipments_local"]
     keys = {f"k{n}": n for n in range(50)}
@@ -391,11 +437,11 @@ def test_an_empty_store_in_the_place_of_another_keeps_its_counts(fleet, original
     assert len({row["host"] for row in fleet.ask("status")}) == 2
 
 
-def make_certificates(folder):
+def make_certificates(folder, address="127.0.0.1"):
     new_key = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
                "-nodes"]
     output_of(*new_key, "-subj", "/CN=test CA", "-keyout", "ca.key", "-out", "ca.pem", cwd=folder)
-    output_of(*new_key, "-subj", "/CN=server", "-addext", "subjectAltName=IP:127.0.0.1",
+    output_of(*new_key, "-subj", "/CN=server", "-addext", f"subjectAltName=IP:{address}",
               "-CA", "ca.pem", "-CAkey", "ca.key", "-keyout", "key.pem", "-out", "cert.pem",
               cwd=folder)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -408,11 +454,13 @@ def test_tls_is_verified_and_the_password_stays_hidden(fleet, daemon, scratch):
     (scratch / "password").write_text(PASSWORD + "\n")
     login = ["--user", "shipper", "--password-file", scratch / "password"]
     trust = ["--ca-file", scratch / "ca.pem"]
+    with Proxy(fleet.urls[0], make_certificates(scratch, "127.0.0.2")) as misnamed:
+        refused = fleet.try_ship(daemon, *login, *trust, url=misnamed.url)
+        assert refused.returncode == 2 and "subject name" in refused.stderr
+
     with Proxy(fleet.urls[0], make_certificates(scratch)) as proxy:
         proxy.handle = lambda request: (500, b"a request got through")
         assert "--ca-file" in fleet.try_ship(daemon, *login, url=proxy.url).stderr
-        by_name = proxy.url.replace("127.0.0.1", "localhost")
-        assert "name" in fleet.try_ship(daemon, *login, *trust, url=by_name).stderr
 
         proxy.handle = lambda request: (500, f"{PASSWORD} is wrong".encode())
         assert "*** is wrong" in fleet.try_ship(daemon, *login, *trust, url=proxy.url).stderr

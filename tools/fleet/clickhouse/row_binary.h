@@ -24,6 +24,9 @@ class RowBinary {
   std::string_view bytes() const { return {buffer_.data(), size_}; }
   void Clear() { size_ = 0; }
 
+  // Spares the copying as it grows. Memory is touched only as rows fill it.
+  void Reserve(size_t bytes) { buffer_.reserve(bytes + 2 * kGrowthBytes); }
+
  private:
   static_assert(std::endian::native == std::endian::little);
   static constexpr size_t kGrowthBytes = size_t{64} << 10;

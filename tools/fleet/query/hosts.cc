@@ -20,13 +20,15 @@ constexpr int64_t kSingleRunPatienceS = 300;
 
 // A confirmation that has reached only some shards leaves all the rows in place.
 bool IsHalfConfirmed(const OriginRecords& records, const Shards& shards) {
-  const Stamp confirmed = records.LatestStamp(Kind::kConfirmed);
-  return std::ranges::all_of(shards.slots, [&](uint64_t slot) {
-    return std::ranges::any_of(records.all, [&](const Shipment& each) {
-      return each.kind == Kind::kBegun && each.slot == slot && each.stamp == confirmed &&
-             each.is_full && each.layout == shards.layout;
-    });
-  });
+  const Shipment* begun = records.OnEveryShard(Kind::kBegun, shards);
+  return begun != nullptr && begun->is_full &&
+         begun->stamp == records.LatestStamp(Kind::kConfirmed);
+}
+
+// A shard that has lost this record has lost rows too, which nobody has accepted yet.
+bool IsRetired(const OriginRecords& records, const Shards& shards) {
+  const Shipment* retired = records.OnEveryShard(Kind::kRetired, shards);
+  return retired != nullptr && retired->stamp >= records.Head()->stamp;
 }
 
 Host HostOf(const OriginRecords& records, const Fleet& fleet,
@@ -41,7 +43,7 @@ Host HostOf(const OriginRecords& records, const Fleet& fleet,
   host.lag_s = std::max<int64_t>(fleet.now - host.shipment.fleet_time, 0);
   const std::chrono::seconds patience(
       head.every_s == 0 ? kSingleRunPatienceS : kMissedIntervals * head.every_s + kGraceS);
-  if (records.LatestStamp(Kind::kRetired) >= head.stamp) {
+  if (IsRetired(records, fleet.shards)) {
     host.state = State::kRetired;
   } else if (confirmed == nullptr) {
     host.state = State::kStarting;

@@ -55,6 +55,24 @@ std::string Reader::HostName(uint64_t origin) const {
   return host != nullptr ? host->name : fmt::format("{:016x}", origin);
 }
 
+void Reader::AskAboutKeys(std::span<const std::string> keys) {
+  for (const Host& host : roster.hosts) {
+    const auto is_shipped = [&](const std::string& key) {
+      return key.starts_with(host.shipment.prefix);
+    };
+    if (!std::ranges::all_of(keys, is_shipped)) partial_hosts_.push_back(host);
+  }
+}
+
+void Reader::AskAboutPrefix(const std::string& prefix) {
+  // A wider question to hosts that all ship the same prefix is about that one.
+  const bool is_the_fleets = std::ranges::all_of(roster.hosts, [&](const Host& host) {
+    const std::string& shipped = host.shipment.prefix;
+    return shipped.starts_with(prefix) && shipped == roster.hosts.front().shipment.prefix;
+  });
+  if (!is_the_fleets) AskAboutKeys({&prefix, 1});
+}
+
 Output Reader::OutputWithHosts() const {
   std::vector<JsonObject> silent;
   for (const Host& host : roster.hosts) {
@@ -62,11 +80,25 @@ Output Reader::OutputWithHosts() const {
   }
   Output output = invocation_->output();
   output.more_json.push_back({"silent_hosts", std::move(silent)});
+  std::vector<JsonObject> partial;
+  partial.reserve(partial_hosts_.size());
+  for (const Host& host : partial_hosts_) {
+    partial.push_back({{"host", host.name}, {"prefix", host.shipment.prefix}});
+  }
+  output.more_json.push_back({"partial_hosts", std::move(partial)});
   return output;
 }
 
 void Reader::WarnOfHosts() const {
   if (roster.hosts.empty()) PrintError("no host has shipped yet");
+  std::vector<std::string> partial;
+  partial.reserve(partial_hosts_.size());
+  for (const Host& host : partial_hosts_) {
+    partial.push_back(fmt::format("{} (\"{}\")", host.name, host.shipment.prefix));
+  }
+  if (!partial.empty()) {
+    PrintError("this lacks the counters outside the --prefix of " + Listed(std::move(partial)));
+  }
   std::vector<std::string> silent;
   for (const Host& host : roster.hosts) {
     if (!host.needs_attention()) continue;

@@ -3,7 +3,9 @@
 #include <absl/status/statusor.h>
 
 #include <cstdint>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "client/cli/invocation.h"
 #include "client/cli/views/times.h"
@@ -13,7 +15,8 @@
 
 namespace hitd::fleet {
 
-// What get, sum, top and history share. Every answer names the hosts that it is not current for.
+// What get, sum, top and history share. Every answer names the hosts that it is not current for,
+// and those whose --prefix leaves out some of what was asked.
 class Reader {
  public:
   // Fails if a shard is down, or lacks a host's rows.
@@ -23,6 +26,10 @@ class Reader {
   absl::StatusOr<LocalClock> Clock(Timeline& timeline) const;
 
   std::string HostName(uint64_t origin) const;
+
+  // Each says what the answer is about.
+  void AskAboutKeys(std::span<const std::string> keys);
+  void AskAboutPrefix(const std::string& prefix);
 
   template <typename View>
   ExitStatus Print(const View& view) const {
@@ -43,6 +50,7 @@ class Reader {
 
   const Invocation* invocation_;
   const QueryOptions* options_;
+  std::vector<Host> partial_hosts_;
 };
 
 }  // namespace hitd::fleet

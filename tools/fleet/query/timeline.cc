@@ -83,9 +83,9 @@ bool Timeline::Cover(TimeSpan span, std::vector<BucketRun>& runs) {
 
 absl::Status Timeline::ZonesDiffer() const {
   return absl::FailedPreconditionError(fmt::format(
-      "no exact answer exists for so long ago: the buckets that are still kept follow different "
-      "time zones.\nThe hosts' zones are now {}. Ask for a later period, and give every hitd the "
-      "same --timezone.",
+      "no exact answer exists for so long ago: the question and the buckets that are still kept "
+      "follow different time zones.\nThe hosts' zones are now {}. Ask for a later period, or with "
+      "their --zone, and give every hitd the same --timezone.",
       fmt::join(zone_names_, ", ")));
 }
 

@@ -31,9 +31,10 @@ absl::StatusOr<std::optional<HostNote>> ReadHostNote(Client& daemon) {
 }
 
 absl::Status WriteHostNote(Client& daemon, const HostNote& note) {
-  return daemon.SetNote(
+  HITD_RETURN_IF_ERROR(daemon.SetNote(
       kName, fmt::format("{} {} {} {} {} {}", note.origin, note.cloned_for, note.listed, note.seen,
-                         note.stopped_run, fmt::join(note.stamps, " ")));
+                         note.stopped_run, fmt::join(note.stamps, " "))));
+  return daemon.Sync();
 }
 
 }  // namespace hitd::fleet

@@ -30,6 +30,9 @@ struct HostNote {
 
 // Nothing if this store has never shipped.
 absl::StatusOr<std::optional<HostNote>> ReadHostNote(Client& daemon);
+
+// Durable whatever hitd's --sync is, as are all notes before it. A power cut that took back a stamp
+// which the fleet has would look like a restore.
 absl::Status WriteHostNote(Client& daemon, const HostNote& note);
 
 }  // namespace hitd::fleet

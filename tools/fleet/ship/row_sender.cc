@@ -83,6 +83,12 @@ absl::Status RowSender::Restamp(const char* count, const std::string& condition)
       server_.Table("history_rows"), shipment_.stamp, count, shipment_.origin, condition));
 }
 
+RowSender::Stream::Stream(const Endpoint& endpoint, const char* table)
+    : endpoint_(endpoint), table_(table) {
+  filling_.Reserve(kBatchBytes);
+  sending_.Reserve(kBatchBytes);
+}
+
 absl::Status RowSender::Stream::SendIfFull() {
   return filling_.bytes().size() < kBatchBytes ? absl::OkStatus() : Send();
 }

@@ -42,7 +42,7 @@ class RowSender {
   // Rows for one table and unit. They come in the table's order, which spares ClickHouse a sort.
   class Stream {
    public:
-    Stream(const Endpoint& endpoint, const char* table) : endpoint_(endpoint), table_(table) {}
+    Stream(const Endpoint& endpoint, const char* table);
 
     RowBinary& rows() { return filling_; }
     absl::Status SendIfFull();

@@ -140,11 +140,10 @@ class Attempt {
     if (shipment_.is_full) {
       shipment_.floor = shipment_.stamp;
       shipment_.was_cut = false;
-      if (note_.is_clone()) {
-        note_.listed = shipment_.stamp;
-        HITD_RETURN_IF_ERROR(WriteHostNote(daemon_, note_));
-      }
+      if (note_.is_clone()) note_.listed = shipment_.stamp;
     }
+    // This also makes durable what the shipment changed in the inherited counters' notes.
+    if (note_.is_clone()) HITD_RETURN_IF_ERROR(WriteHostNote(daemon_, note_));
     return Record(Kind::kConfirmed);
   }
 

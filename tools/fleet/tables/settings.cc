@@ -65,6 +65,13 @@ absl::StatusOr<std::optional<Settings>> ReadOwnSettings(ClickHouse& server) {
   return std::nullopt;
 }
 
+absl::StatusOr<std::optional<Settings>> ReadAnySettings(ClickHouse& server) {
+  const absl::StatusOr<std::vector<Settings>> all = ReadSettings(server, "settings");
+  if (!all.ok() && !absl::IsNotFound(all.status())) return all.status();
+  if (!all.ok() || all->empty()) return std::nullopt;
+  return all->front();
+}
+
 absl::Status WriteOwnSettings(ClickHouse& server, const Settings& settings) {
   RowBinary row;
   row.Add(kFormat, settings.revision, settings.cluster);
@@ -108,6 +115,12 @@ absl::StatusOr<Fleet> ReadFleet(ClickHouse& server) {
   HITD_ASSIGN_OR_RETURN(fleet.shards, ReadShards(server, all.front().cluster));
   if (all.size() != fleet.shards.slots.size()) return NotSetUp();
   for (const Settings& settings : all) {
+    // Going by the shortest, a full shipment would drop the older history of every shard.
+    if (settings.keep_s != all.front().keep_s) {
+      return absl::FailedPreconditionError(
+          "the servers differ in retention; run `hit-fleet init` with every server's URL, and with "
+          "--keep-minutes, --keep-hours and --keep-days");
+    }
     fleet.now = std::max(fleet.now, settings.read_at);
     const UnitTimes cutoffs = settings.Cutoffs(settings.read_at);
     for (const Resolution unit : kUnits) {

@@ -30,6 +30,9 @@ struct Settings {
 absl::StatusOr<std::optional<Settings>> ReadOwnSettings(ClickHouse& server);
 absl::Status WriteOwnSettings(ClickHouse& server, const Settings& settings);
 
+// Those of some server in the cluster. Nothing if none has any, or if one lacks the tables.
+absl::StatusOr<std::optional<Settings>> ReadAnySettings(ClickHouse& server);
+
 struct Shards {
   // For each shard, a sharding key that leads to it.
   std::vector<uint64_t> slots = {0};
@@ -45,7 +48,7 @@ struct Fleet {
   int64_t now = 0;    // By ClickHouse's clock, which every host and reader shares.
 };
 
-// Fails unless every shard answers.
+// Fails unless every shard answers, and all have the same retention.
 absl::StatusOr<Fleet> ReadFleet(ClickHouse& server);
 
 }  // namespace hitd::fleet

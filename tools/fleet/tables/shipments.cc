@@ -62,11 +62,11 @@ Stamp OriginRecords::LatestStamp(Kind kind) const {
   return latest == nullptr ? 0 : latest->stamp;
 }
 
-const Shipment* OriginRecords::Held(const Shards& shards) const {
+const Shipment* OriginRecords::OnEveryShard(Kind kind, const Shards& shards) const {
   const Shipment* oldest = nullptr;
   for (const uint64_t slot : shards.slots) {
     const auto found = std::ranges::find_if(all, [&](const Shipment& each) {
-      return each.kind == Kind::kConfirmed && each.slot == slot && each.layout == shards.layout;
+      return each.kind == kind && each.slot == slot && each.layout == shards.layout;
     });
     if (found == all.end()) return nullptr;
     if (oldest == nullptr || found->stamp < oldest->stamp) oldest = &*found;

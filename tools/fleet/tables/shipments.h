@@ -65,8 +65,13 @@ struct OriginRecords {
   const Shipment* Head() const;  // The latest that was begun or confirmed.
   Stamp LatestStamp(Shipment::Kind kind) const;
 
-  // The latest shipment that every shard holds in full. Null if some shard holds none.
-  const Shipment* Held(const Shards& shards) const;
+  // The oldest of the shards' records of this kind. Null if some shard has none.
+  const Shipment* OnEveryShard(Shipment::Kind kind, const Shards& shards) const;
+
+  // The latest shipment that every shard holds in full.
+  const Shipment* Held(const Shards& shards) const {
+    return OnEveryShard(Shipment::Kind::kConfirmed, shards);
+  }
 
   std::vector<Shipment> all;
 };
