@@ -46,7 +46,7 @@ void Exporter::Begin(KeyRange range, bool with_history, const Begun& done) {
 
 void Exporter::BeginChanges(std::string prefix, uint64_t since, const Begun& done) {
   const auto choose = [since](const View& view) {
-    const bool is_in_feed = since != 0 && since <= view.folded_version() &&
+    const bool is_in_feed = since != 0 && since <= view.version() &&
                             since >= view.state().history.feed_since.value_or(UINT64_MAX);
     return is_in_feed ? Content::kChanges : Content::kCounters;
   };

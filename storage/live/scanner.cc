@@ -66,7 +66,8 @@ void Scanner::Begin(ViewRequest request) {
 }
 
 void Scanner::QueryFolded(KeyRange range, Read read, Done done) {
-  OpenAfterFold({std::move(range), 0, std::move(read), std::move(done), memory_.fold_bytes / 128});
+  // With no room for the log, a view amid the next fold's erasures waits for that fold too.
+  OpenAfterFold({std::move(range), 0, std::move(read), std::move(done), 0});
 }
 
 void Scanner::QueryAt(std::shared_ptr<const TotalsSnapshot> snapshot, KeyRange range, Read read,

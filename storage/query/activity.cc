@@ -47,7 +47,7 @@ absl::Status RankActivity(const DataFolder& folder, std::string_view prefix, Log
     return position.sequence < tail.last_sequence && record_count < kMaxRecords &&
            log_bytes < kMaxLogBytes;
   };
-  const absl::Status status = WalkFrames(folder, tail.store_id, position, more, add_frame);
+  absl::Status status = WalkFrames(folder, tail.store_id, position, more, add_frame);
   if (!status.ok() && !absl::IsNotFound(status)) return status;
   if (position.sequence < tail.last_sequence) tail.to_ms = std::min(tail.to_ms, reached_ms);
   sums.ForEach([&](const Entry& entry) {

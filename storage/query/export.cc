@@ -130,8 +130,7 @@ Export::Export(View view, Content content, int64_t now_ms, uint64_t since,
                std::shared_ptr<const void> ticket)
     : content_(content),
       state_(view.state()),
-      version_(content >= Content::kCounters ? view.folded_version()
-                                             : state_.history.VersionAt(state_.position.sequence)),
+      version_(view.version()),
       view_(std::move(view)),
       now_ms_(now_ms),
       since_(since),

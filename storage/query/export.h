@@ -25,7 +25,7 @@ class Export {
     kValues,  // Limits are left out.
     kValuesAndHistory,
     kCounters,  // With their history.
-    kChanges,   // The same, from the feed.
+    kChanges,   // The same, from the feed, which knows nothing of the unfolded log.
   };
 
   // `since` is for kChanges. It holds `ticket` for as long as the view.
@@ -34,7 +34,6 @@ class Export {
 
   const TotalsState& state() const { return state_; }
   Content content() const { return content_; }
-  // The last that it is sure to show. The feed knows nothing of the unfolded log.
   uint64_t version() const { return version_; }
 
   // Visits the next rows, until `visit` says that the page is full. At the end there are none, and

@@ -28,7 +28,7 @@ absl::StatusOr<std::optional<View>> View::Open(
     const uint64_t needed = std::max(sequence, view.state_.history.erased_sequence);
     const ReplayTarget target{view.changes_->table, &view.changes_->history, &range};
     const absl::Status status = ReplayWhile(source.folder, view.reader(), target, view.state_, [&] {
-      return view.state_.position.sequence < needed && target.content_bytes() <= max_unfolded_bytes;
+      return view.state_.position.sequence < needed && target.content_bytes() < max_unfolded_bytes;
     });
     if (absl::IsNotFound(status) && std::exchange(tried, start) != start) continue;
     HITD_RETURN_IF_ERROR(status);

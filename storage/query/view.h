@@ -40,9 +40,7 @@ class View {
   const TotalsReader& reader() const { return *reader_; }
   // With the unfolded changes, except for its catalog.
   const TotalsState& state() const { return state_; }
-  uint64_t folded_version() const {
-    return state_.history.VersionAt(snapshot_->state.position.sequence);
-  }
+  uint64_t version() const { return state_.history.VersionAt(state_.position.sequence); }
   // A flush has made the snapshot's part void.
   bool was_flushed() const { return changes_->table.was_cleared(range_.space); }
 
