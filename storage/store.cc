@@ -107,7 +107,10 @@ Store::Store(const DataFolder& folder, const StoreOptions& options, Executor& ex
 
 Store::Admission Store::Reconsider(size_t record_bytes) {
   const uint64_t frame_bytes = log_.frame().size_bytes() + record_bytes;
-  if (!log_.has_fresh_segment() || compactor_.is_too_far_behind()) return WaitForCompaction();
+  if (!log_.has_fresh_segment() || !compactor_.has_stored_rules() ||
+      compactor_.is_too_far_behind()) {
+    return WaitForCompaction();
+  }
   if (log_.rotating() || (frame_bytes > kFrameBytes && !log_.frame().empty())) {
     return Admission::kWait;
   }

@@ -34,6 +34,7 @@ Compactor::Compactor(const DataFolder& folder, Totals& totals, GroupCommit& log,
       policy_(policy),
       memory_(memory),
       rules_(std::move(rules)),
+      has_stored_rules_(rules_ == totals.state()->history.rules),
       recovered_sequence_(log.last_sequence()),
       folded_(totals.state().value().position),
       sealed_(log.end()),
@@ -116,6 +117,7 @@ void Compactor::FoldNextStep() {
       },
       [this, result] {
         if (!result->status.ok()) return Finish(result->status);
+        has_stored_rules_ = true;
         stats_.totals_bytes = result->totals_bytes;
         stats_.history_bytes = result->history_bytes;
         next_tending_ms_ = result->next_tending_ms;

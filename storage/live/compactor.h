@@ -44,6 +44,8 @@ class Compactor {
 
   // They never change, so any thread may read them.
   const HistoryRules& history_rules() const { return rules_; }
+  // Until a fold has, no write may come, or hit-compact would judge it by the old rules.
+  bool has_stored_rules() const { return has_stored_rules_; }
   // From the next compaction on.
   void KeepFeed(bool keeps_feed) { keeps_feed_ = keeps_feed; }
   // The totals with the log that this start found, and no more. Only if the feed was on then.
@@ -102,6 +104,7 @@ class Compactor {
   const CompactionPolicy policy_;
   const MemoryPlan memory_;
   const HistoryRules rules_;
+  bool has_stored_rules_;
   const uint64_t recovered_sequence_;
   const Instant started_ = clock_.Now();
 
