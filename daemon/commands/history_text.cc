@@ -30,7 +30,7 @@ std::optional<Count> ParseCount(std::string_view text) {
 
 void AppendHistoryText(ByteBuffer& out, const PerUnit<Series>& history) {
   constexpr size_t kMaxBucketBytes = 64;
-  std::string_view gap;
+  const char* gap = "";
   for (const Unit unit : kUnits) {
     for (const Bucket& bucket : history[unit]) {
       out.EndAt(fmt::format_to(out.Room(kMaxBucketBytes), FMT_COMPILE("{}{}{}={}"),

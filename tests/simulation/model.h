@@ -43,6 +43,8 @@ class Model {
   void Write(KeyId id, Value value);
   void AddGain(KeyId id, int64_t delta) { SetGain(id, cells_[id].state.gain + delta); }
   void SetGain(KeyId id, Count gain);
+  // For a record that may change nothing, and yet makes a frame.
+  void NoteRecord() { changes_.push_back({0, cells_[0].state}); }
   // Ends a command whose changes went into `frame`. Returns what its reply shows or depends on.
   Mark EndCommand(uint64_t frame);
 

@@ -107,6 +107,7 @@ Command Workload::Flush() { return FlushOf(model_.key(PickKey()).space); }
 Command Workload::FlushOf(Space database) {
   const auto run = [this, database](Keyspace& keyspace) {
     keyspace.Flush(database);
+    if (database == kHistoryDatabase) model_.NoteRecord();
     model_.DependOnEverything();
     for (KeyId id = 0; id < model_.key_count(); ++id) {
       if (model_.key(id).space != database) continue;
