@@ -40,16 +40,16 @@ bool IsUtf8(std::string_view bytes) {
   return bytes.empty();
 }
 
-absl::StatusOr<Decoder> Decoder::Open(const std::string& encoding) {
+absl::StatusOr<TextDecoder> TextDecoder::Open(const std::string& encoding) {
   iconv_t converter = iconv_open("UTF-8", encoding.c_str());
   if (reinterpret_cast<intptr_t>(converter) == -1) {
     return absl::InvalidArgumentError(
         fmt::format("there is no encoding called {}; `iconv -l` lists them", encoding));
   }
-  return Decoder(converter);
+  return TextDecoder(converter);
 }
 
-bool Decoder::Decode(std::string_view& bytes, std::string& text) {
+bool TextDecoder::Decode(std::string_view& bytes, std::string& text) {
   size_t bytes_left = bytes.size();
   size_t room = bytes_left * kMaxGrowth;
   text.resize(text.size() + room);

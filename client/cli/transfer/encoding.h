@@ -17,9 +17,9 @@ bool IsAscii(std::string_view bytes);
 bool IsUtf8(std::string_view bytes);
 
 // Turns text of some encoding into UTF-8.
-class Decoder {
+class TextDecoder {
  public:
-  static absl::StatusOr<Decoder> Open(const std::string& encoding);
+  static absl::StatusOr<TextDecoder> Open(const std::string& encoding);
 
   // Appends to `text`, and leaves in `bytes` a last character that is not yet whole. Returns false,
   // and leaves more, at bytes that the encoding does not have.
@@ -30,7 +30,7 @@ class Decoder {
     void operator()(iconv_t converter) const { iconv_close(converter); }
   };
 
-  explicit Decoder(iconv_t converter) : converter_(converter) {}
+  explicit TextDecoder(iconv_t converter) : converter_(converter) {}
 
   std::unique_ptr<std::remove_pointer_t<iconv_t>, Close> converter_;
 };

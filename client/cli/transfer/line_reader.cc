@@ -85,7 +85,7 @@ absl::Status LineReader::Begin() {
   }
   Rewind();
   if (encoding_.empty() || encoding_ == "bytes") return absl::OkStatus();
-  absl::StatusOr<Decoder> decoder = Decoder::Open(encoding_);
+  absl::StatusOr<TextDecoder> decoder = TextDecoder::Open(encoding_);
   if (!decoder.ok()) return decoder.status();
   decoder_ = *std::move(decoder);
   return absl::OkStatus();

@@ -46,7 +46,7 @@ class LineReader {
 
   File file_;
   std::string encoding_;
-  std::optional<Decoder> decoder_;
+  std::optional<TextDecoder> decoder_;
   uint64_t first_offset_ = 0;
   uint64_t size_bytes_ = 0;
   bool has_byte_order_mark_ = false;

@@ -32,7 +32,7 @@ absl::Status CellText::Decode(std::string_view& cell, uint64_t line, std::string
   }
   if (is_utf8) return absl::OkStatus();
   if (!decoder_) {
-    absl::StatusOr<Decoder> decoder = Decoder::Open("WINDOWS-1252");
+    absl::StatusOr<TextDecoder> decoder = TextDecoder::Open("WINDOWS-1252");
     if (!decoder.ok()) return decoder.status();
     decoder_ = *std::move(decoder);
     remarks_.push_back(fmt::format(

@@ -26,7 +26,7 @@ class CellText {
   Remarks& remarks_;
   uint64_t first_utf8_line_ = 0;
   uint64_t first_other_line_ = 0;
-  std::optional<Decoder> decoder_;
+  std::optional<TextDecoder> decoder_;
 };
 
 }  // namespace hitd
