@@ -122,7 +122,8 @@ TEST_F(SimulationTest, FailsWithoutTheFrameSync) {
 }
 
 TEST_F(SimulationTest, FailsWithoutTheSealSync) {
-  ExpectCaught(Sabotage::kSealSync, "stops short, yet the log goes on");
+  // Where the next segment's frames are lost too, its number comes again, and so do its versions.
+  ExpectCaught(Sabotage::kSealSync, "stops short, yet the log goes on|version .* repeats");
 }
 
 TEST_F(SimulationTest, FailsWithoutTheDirectorySyncAfterACreate) {
