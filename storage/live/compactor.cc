@@ -102,6 +102,7 @@ void Compactor::Rotated(const absl::StatusOr<uint64_t>& sealed_offset) {
   sealed_memory_bytes_ += keyspace_.dirtied_bytes();
   sealed_ = log_.end();
   keyspace_.Cut();
+  look_after_ = 1s;
   FoldNextStep();
 }
 
@@ -121,7 +122,8 @@ void Compactor::FoldNextStep() {
         stats_.totals_bytes = result->totals_bytes;
         stats_.history_bytes = result->history_bytes;
         next_tending_ms_ = result->next_tending_ms;
-        next_look_ = next_tending_ms_ == INT64_MAX ? kNever : clock_.Now() + 1min;
+        next_look_ = next_tending_ms_ == INT64_MAX ? kNever : clock_.Now() + look_after_;
+        look_after_ = std::min<Duration>(look_after_ * 2, 1min);
         if (result->inheritance != nullptr && wants_inheritance_) {
           inheritance_ = std::move(result->inheritance);
           wants_inheritance_ = false;

@@ -118,7 +118,8 @@ class Compactor {
   bool has_finished_once_ = false;
   TrustedTime time_;
   int64_t next_tending_ms_ = INT64_MAX;
-  Instant next_look_ = kNever;  // At whether that time has come.
+  Instant next_look_ = kNever;                     // At whether that time has come.
+  Duration look_after_ = std::chrono::seconds(1);  // Grows while a fold finds nothing to do.
   bool keeps_feed_;
   bool wants_inheritance_ = keeps_feed_;
   std::shared_ptr<const TotalsSnapshot> inheritance_;

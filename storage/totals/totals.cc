@@ -108,15 +108,17 @@ absl::Status Totals::Commit(TotalsBatch& batch, const TotalsState& state) {
   HITD_RETURN_IF_ERROR(Translate(status, "write", path_));
   if (state_) peak_weight_ = std::max(peak_weight_, Weight(*state_));
   state_ = std::move(stored);
-  for (const TotalsBatch::Range& range : purged) {
-    std::erase_if(unfinished_purges_, [&](const UnfinishedPurge& each) {
-      return each.range.first_row == range.first_row && each.range.end_row == range.end_row;
-    });
-    unfinished_purges_.push_back({range, db_->GetLatestSequenceNumber()});
-  }
-  FinishPurges();
+  for (const TotalsBatch::Range& range : purged) PlanPurge(range);
   ReclaimIfShrunk();
+  FinishPurges();
   return absl::OkStatus();
+}
+
+void Totals::PlanPurge(const TotalsBatch::Range& range) {
+  std::erase_if(unfinished_purges_, [&](const UnfinishedPurge& each) {
+    return each.range.first_row == range.first_row && each.range.end_row == range.end_row;
+  });
+  unfinished_purges_.push_back({range, db_->GetLatestSequenceNumber()});
 }
 
 uint64_t Totals::OldestSnapshot() const {
@@ -148,9 +150,15 @@ void Totals::Purge(const TotalsBatch::Range& range) {
 // RocksDB frees deleted rows as later writes push their files down, which a quiet store never does.
 void Totals::ReclaimIfShrunk() {
   constexpr uint64_t kWorthwhileBytes = uint64_t{64} << 10;
+  constexpr uint64_t kQuickPurgeBytes = uint64_t{256} << 20;  // The fold waits for a purge.
   if (Weight(*state_) * 2 + kWorthwhileBytes > peak_weight_) return;
   peak_weight_ = 0;
-  // Only a suggestion, which RocksDB follows in the background.
+  uint64_t bytes = 0;
+  db_->GetIntProperty(rocksdb::DB::Properties::kLiveSstFilesSize, &bytes);
+  if (bytes < state_->history.history_bytes() + kQuickPurgeBytes) {
+    return PlanPurge({RowOf(0, ""), std::string(kEndOfKeys)});
+  }
+  // RocksDB follows this in the background, but not for the files that it is already merging.
   rocksdb::experimental::SuggestCompactRange(db_.get(), nullptr, nullptr).PermitUncheckedError();
 }
 

@@ -80,6 +80,7 @@ class Totals {
     uint64_t sequence;  // RocksDB's, of the deletion.
   };
 
+  void PlanPurge(const TotalsBatch::Range& range);
   uint64_t OldestSnapshot() const;
   absl::Status Open(bool writable, bool create);
   void Close();
