@@ -130,7 +130,6 @@ Export::Export(View view, Content content, int64_t now_ms, uint64_t since,
                std::shared_ptr<const void> ticket)
     : content_(content),
       state_(view.state()),
-      version_(view.version()),
       view_(std::move(view)),
       now_ms_(now_ms),
       since_(since),

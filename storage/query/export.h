@@ -34,7 +34,7 @@ class Export {
 
   const TotalsState& state() const { return state_; }
   Content content() const { return content_; }
-  uint64_t version() const { return version_; }
+  uint64_t version() const { return state_.history.VersionAt(state_.position.sequence); }
 
   // Visits the next rows, until `visit` says that the page is full. At the end there are none, and
   // the view is let go.
@@ -46,7 +46,6 @@ class Export {
 
   Content content_;
   TotalsState state_;
-  uint64_t version_;
   std::optional<View> view_;
   int64_t now_ms_;
   uint64_t since_;

@@ -9,9 +9,7 @@
 namespace hitd {
 namespace {
 
-KeyFacts FactsOf(const Value& value) {
-  return {value.kind, value.attributes.expires_at_ms, value.total};
-}
+KeyFacts FactsOf(const Value& value) { return {value.kind, value.attributes.expires_at_ms}; }
 
 }  // namespace
 

@@ -17,7 +17,6 @@ struct KeyFacts {
 
   Kind kind = Kind::kAbsent;
   int64_t expires_at_ms = 0;
-  int64_t total = 0;
 };
 
 // A walk over the keys of one space in their order, expired ones included.
